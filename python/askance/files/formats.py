@@ -1,0 +1,38 @@
+"""The table formats, and how a file's name or first bytes tell them apart."""
+
+from pathlib import PurePath
+
+FORMAT_OF_ENDING = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".xlsx": "xlsx",
+    ".npy": "npy",
+}
+FORMATS = tuple(dict.fromkeys(FORMAT_OF_ENDING.values()))
+GZIP_SIGNATURE = b"\x1f\x8b"
+
+_FORMAT_OF_SIGNATURE = {
+    b"PAR1\x15": "parquet",
+    b"PK\x03\x04": "xlsx",
+    b"\x93NUMPY": "npy",
+    b'{"': "jsonl",
+}
+
+
+def is_gzip_name(path: str) -> bool:
+    return path.lower().endswith(".gz")
+
+
+def format_of_name(path: str) -> str | None:
+    return FORMAT_OF_ENDING.get(PurePath(path.lower().removesuffix(".gz")).suffix)
+
+
+def format_of_content(data: bytes) -> str | None:
+    return next(
+        (name for mark, name in _FORMAT_OF_SIGNATURE.items() if data.startswith(mark)), None
+    )
