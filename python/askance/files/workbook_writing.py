@@ -1,0 +1,59 @@
+"""Writes a frame as an xlsx workbook in which text is only ever text."""
+
+from typing import IO
+
+import polars as pl
+import xlsxwriter  # type: ignore[import-untyped]
+
+from .cells import as_text, kind_of
+from .errors import FileError, quoted
+
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
+_SMALLEST_ROUNDED_INTEGER = 10**15
+_TIME_FORMATS = {
+    pl.Date: "yyyy-mm-dd",
+    pl.Datetime: "yyyy-mm-dd hh:mm:ss",
+    pl.Time: "hh:mm:ss",
+    pl.Duration: "[h]:mm:ss",
+}
+
+
+def write_workbook(frame: pl.DataFrame, stream: IO[bytes]) -> None:
+    if frame.height > _MOST_ROWS or frame.width > _MOST_COLUMNS:
+        raise FileError(
+            f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. "
+            "Write .csv or .parquet instead."
+        )
+    with xlsxwriter.Workbook(stream) as book:
+        sheet = book.add_worksheet()
+        # The default handler turns "=..." and "{=...}" into formulas, and addresses into links.
+        sheet.add_write_handler(str, type(sheet).write_string)
+        styles = {dtype: book.add_format({"num_format": f}) for dtype, f in _TIME_FORMATS.items()}
+        sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
+        sheet.freeze_panes(1, 0)
+        for index, column in enumerate(frame):
+            cells = _storable(column.alias(""))
+            if cells.dtype == pl.String and (cells.str.len_chars() > _LONGEST_TEXT).any():
+                raise FileError(
+                    f"Column {quoted(column.name)} has text longer than the {_LONGEST_TEXT:,} "
+                    "characters that a sheet's cell holds. Write .csv or .parquet instead."
+                )
+            style = styles.get(cells.dtype.base_type())
+            sheet.set_column(index, index, 20 if style else 14)
+            sheet.write_column(1, index, cells, style)
+            if column.dtype.is_float():
+                for row in column.alias("").is_infinite().arg_true():
+                    sheet.write_string(row + 1, index, str(column[row]))
+
+
+def _storable(cells: pl.Series) -> pl.Series:
+    """Text for what a sheet would alter: long integers, time zones and dates before 1900."""
+    if cells.dtype.is_float():
+        return cells.set(~cells.is_finite(), None)
+    if cells.dtype.is_numeric():
+        altered = (cells.cast(pl.Float64).abs() >= _SMALLEST_ROUNDED_INTEGER).any()
+    elif cells.dtype in (pl.Date, pl.Datetime):
+        altered = bool(getattr(cells.dtype, "time_zone", None)) or (cells.dt.year() < 1900).any()
+    else:
+        altered = kind_of(cells.dtype) == "category"
+    return as_text(cells) if altered else cells

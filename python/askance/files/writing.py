@@ -1,0 +1,128 @@
+"""Writes the user's table with columns added."""
+
+import gzip
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import IO, cast
+
+import polars as pl
+
+from .cells import as_text, kind_of, with_hex_bytes
+from .destination import atomic_output, check_table_output, output_format
+from .errors import listed
+from .formats import format_of_name, is_gzip_name
+from .names import unique_names
+from .source import Dialect, Source
+from .workbook_writing import write_workbook
+
+_DELIMITED = ("csv", "tsv")
+_FORMULA_START = r"^(?:\s*[-+=@]|[\t\r])"
+# A sign before nothing but digits and marks is a number or a dash, and calls nothing.
+_HARMLESS = r"(?i)^\s*(?:[-+](?:[\d\s.,'’\p{Sc}%]*(?:\de[-+]?\d+)?|inf|infinity)|-+)?\s*$"
+
+
+def write(source: Source, added: pl.DataFrame, path: str, *, protected: Sequence[str]) -> list[str]:
+    """Writes the source's columns and then `added`, in the format that the ending names.
+
+    "-" is CSV on standard output. Returns a sentence for each thing that had to be changed.
+    """
+    check_table_output(path, protected)
+    if added.width and added.height != source.original.height:
+        raise ValueError(f"Cannot add {added.height} rows to {source.original.height}.")
+    name = output_format(path)
+    delimited = name in _DELIMITED
+    own = [c if delimited else _typed_if_lossless(c, source) for c in source.original]
+    frame, notes = _joined(own, added)
+    with atomic_output(path, protected) as file:
+        packing = (
+            gzip.GzipFile("", "wb", 6, file, mtime=0) if is_gzip_name(path) else nullcontext(file)
+        )
+        with packing as packed:
+            stream = cast(IO[bytes], packed)
+            if delimited:
+                notes += _write_delimited(frame, stream, _dialect(source, path))
+            elif name == "xlsx":
+                write_workbook(frame, stream)
+            elif name == "jsonl":
+                pl.DataFrame({c.name: _json_ready(c) for c in frame}).write_ndjson(stream)
+            else:
+                frame.write_parquet(stream)
+    return notes
+
+
+def _typed_if_lossless(original: pl.Series, source: Source) -> pl.Series:
+    """Typing loses a unit, a time zone, leading zeros, excess digits and the user's gap words."""
+    parsed = source.parsed_types.get(original.name)
+    # Only in a CSV is text not the user's own choice of type.
+    if parsed is None or source.format not in _DELIMITED:
+        return original
+    if parsed.unit or parsed.dtype == pl.Datetime("us", "UTC"):
+        return original
+    lost = [rf"(?i:^\s*{pl.escape_regex(word)}\s*$)" for word in source.options.missing]
+    if parsed.kind == "number":
+        lost.append(r"^\s*0[0-9]")
+    if parsed.dtype == pl.Float64:
+        # Whole parts past 2**53, and more digits than a double is ever printed with.
+        lost.append(r"^[-+ ]*(?:[0-9]{16}|[0.,]*[1-9][0-9.,]{21})")
+    if parsed.kind == "time":
+        lost.append(r"[.,][0-9]{7}")
+    if lost and original.alias("").str.contains("|".join(lost)).any():
+        return original
+    return source.typed.get_column(original.name)
+
+
+def _joined(own: list[pl.Series], added: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """Scripts look for the added columns by name, so in a clash it is the user's that moves."""
+    taken = set(added.columns)
+    clashing = [c.name for c in own if c.name in taken]
+    fresh = unique_names([f"{name}_input" for name in clashing], taken | {c.name for c in own})
+    renamed = dict(zip(clashing, fresh, strict=True))
+    frame = pl.DataFrame({renamed.get(c.name, c.name): c for c in own} | added.to_dict())
+    note = f"The input's {listed('column', clashing)} became {listed('column', fresh)}."
+    return frame, [note] if clashing else []
+
+
+def _dialect(source: Source, path: str) -> Dialect:
+    dialect = source.dialect
+    if path == "-":
+        return replace(dialect, byte_order_mark=False)
+    if format_of_name(path) == "tsv":
+        return replace(dialect, separator="\t")
+    if source.format == "tsv":
+        return replace(dialect, separator="," if dialect.decimal == "." else ";")
+    return dialect
+
+
+def _write_delimited(frame: pl.DataFrame, stream: IO[bytes], dialect: Dialect) -> list[str]:
+    header = unique_names(_defused(pl.Series(frame.columns)).to_list())
+    columns, changed = {}, []
+    for name, column in zip(header, frame, strict=True):
+        cells = column
+        if kind_of(column.dtype) == "category" or column.dtype == pl.Duration:
+            text = as_text(column)
+            cells = _defused(text)
+            if not cells.equals(text):
+                changed.append(column.name)
+        if name != column.name and column.name not in changed[-1:]:
+            changed.append(column.name)
+        columns[name] = cells
+    pl.DataFrame(columns).write_csv(
+        stream,
+        separator=dialect.separator,
+        decimal_comma=dialect.decimal == ",",
+        include_bom=dialect.byte_order_mark,
+    )
+    note = f"Put ' before text that a spreadsheet would run, in {listed('column', changed)}."
+    return [note] if changed else []
+
+
+def _defused(text: pl.Series) -> pl.Series:
+    is_formula = text.str.contains(_FORMULA_START) & ~text.str.contains(_HARMLESS)
+    return ("'" + text).zip_with(is_formula.fill_null(False), text) if is_formula.any() else text
+
+
+def _json_ready(column: pl.Series) -> pl.Series:
+    """JSON has no infinity, and null in its place would lose the value. Nor has it durations."""
+    infinite = column.dtype.is_float() and column.alias("").is_infinite().any()
+    return as_text(column) if infinite or column.dtype == pl.Duration else with_hex_bytes(column)
