@@ -1,0 +1,122 @@
+from datetime import UTC, date, datetime, time, timedelta
+from math import inf
+
+import pytest
+
+from askance.files import FileError
+
+
+@pytest.fixture
+def column(read_content):
+    def typed_values(cells, **arguments):
+        text = "x;n\n" + "".join(f"{cell};1\n" for cell in cells)
+        return read_content(text, **arguments).typed["x"].to_list()
+
+    return typed_values
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1", "+2", "-3"], [1, 2, -3]),
+        (["1e3", ".5", "-Inf"], [1000.0, 0.5, -inf]),
+        (["1,234.5", "12,34,567"], [1234.5, 1234567.0]),
+        (["1.234,5", "1.000"], [1234.5, 1000.0]),
+        (["1,234,567", "1,000"], [1234567, 1000]),
+        (["1\xa0234,5", "1'000"], [1234.5, 1000.0]),
+        (["$1.50", "-$2", "($3.25)", "4"], [1.5, -2.0, -3.25, 4.0]),
+        (["12,5 %", "3%"], [12.5, 3.0]),
+        (["5 kg", "6 kg"], [5, 6]),
+        (["−1", "2-", "１２"], [-1, -2, 12]),
+        (["1", "#DIV/0!", "nan", "?"], [1, None, None, None]),
+        (["007", "12"], ["007", "12"]),
+        (["1" * 25, "2" * 25], ["1" * 25, "2" * 25]),
+        ([str(2**63 - 1)], [2**63 - 1]),
+        (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
+        (["192.168.100.200"], ["192.168.100.200"]),
+        (["TRUE", "no", "Yes"], [True, False, True]),
+        (["Y", "n"], [True, False]),
+        (["F", "F"], ["F", "F"]),
+        (["yes", "no", "maybe"], ["yes", "no", "maybe"]),
+        (["31/1/2024", "1/2/24"], [date(2024, 1, 31), date(2024, 2, 1)]),
+        (["1/31/2024", "1/2/2024"], [date(2024, 1, 31), date(2024, 1, 2)]),
+        (["01.02.2024", "2024/2/1"], [date(2024, 2, 1)] * 2),
+        (["1 FEB 2024", "Thu, February 1st, 2024", "01-Feb-24"], [date(2024, 2, 1)] * 3),
+        (["2024-02-01T00:00", "2024-02-01", "1 Feb 2024 12:00 am"], [datetime(2024, 2, 1)] * 3),
+        (["2024-02-01T02:00:00+02:00"], [datetime(2024, 2, 1, tzinfo=UTC)]),
+        (["2024-01-31 22:30-0130", "2024-02-01 00:00Z"], [datetime(2024, 2, 1, tzinfo=UTC)] * 2),
+        (["1:05 PM", "08:00:01.5"], [time(13, 5), time(8, 0, 1, 500000)]),
+        (["36:00:00", "0:30"], [timedelta(hours=36), timedelta(minutes=30)]),
+    ],
+)
+def test_values(column, cells, values):
+    typed = column(cells)
+    assert typed == values
+    assert list(map(type, typed)) == list(map(type, values))
+
+
+@pytest.mark.parametrize(
+    ("cell", "flag", "options", "value"),
+    [
+        ("1.234", "--decimal", {"decimal": "."}, 1.234),
+        ("1,234", "--decimal", {"decimal": "."}, 1234),
+        ("01/02/2024", "--date-order", {"date_order": "mdy"}, date(2024, 1, 2)),
+        ("01/02/03", "--date-order", {"date_order": "ymd"}, date(2001, 2, 3)),
+    ],
+)
+def test_an_ambiguity_names_the_flag_that_settles_it(column, cell, flag, options, value):
+    with pytest.raises(FileError, match=f"'x' is ambiguous.*{cell}.*{flag}"):
+        column([cell])
+    assert column([cell], **options) == [value]
+
+
+def test_one_column_settles_another(read_content):
+    typed = read_content("a;b;c;d\n1.234;0,5;1/2/2024;13/2/2024\n").typed
+    assert typed.row(0) == (1234, 0.5, date(2024, 2, 1), date(2024, 2, 13))
+    assert read_content("a,b\n1.234,1\n").typed["a"][0] == 1.234
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare", "first"),
+    [("1", "0.5", 1.0), ("1", "007", "1"), ("1.000", "2,5", 1000.0), ("no", "maybe", "no")],
+)
+def test_a_cell_outside_the_sample_still_counts(column, usual, rare, first):
+    value = column([usual] * 2501 + [rare])[0]
+    assert (value, type(value)) == (first, type(first))
+
+
+def test_a_stray_word_names_its_place_and_the_flags(column):
+    cells = ["1"] * 2501 + ["oops"]
+    with pytest.raises(FileError, match=r"Row 2503, column 'x': 'oops'.*--missing.*--categ.*--ign"):
+        column(cells)
+    assert column(cells, missing=("OOPS",))[-2:] == [1, None]
+    assert column(cells, as_text=("x",)) == cells
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["$1", "$2", "€3"],
+        ["1%", "2%", "0.5"],
+        ["1.5", "2.5", "3,5"],
+        ["2024-01-01", "2024-01-02", "2024-02-30"],
+        ["13/1/2024", "14/1/2024", "1/15/2024"],
+    ],
+)
+def test_a_cell_that_breaks_its_columns_convention_is_refused(column, cells):
+    with pytest.raises(FileError, match="Row 4, column 'x'"):
+        column(cells)
+
+
+def test_expected_kinds_override_the_file(column):
+    assert column(["1", "2"], expected={"x": "category"}) == ["1", "2"]
+    assert column(["007"], expected={"x": "number"}) == [7]
+    assert column(["1", "0"], expected={"x": "boolean"}) == [True, False]
+    assert column(["NA"], expected={"x": "time"}) == [None]
+    for kind in ("number", "boolean", "time"):
+        with pytest.raises(FileError, match="Row 2, column 'x': 'word'"):
+            column(["word"], expected={"x": kind})
+
+
+def test_a_numeric_gap_matches_by_value(column):
+    assert column(["1.5", "-999.0"], missing=("-999",)) == [1.5, None]
