@@ -11,7 +11,7 @@ from .times import duration_text
 
 MISSING_WORDS = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "-nan", "nat", "<na>", "null", "(null)", "none", "nil"}
-    | {"missing", "\\n", "?", "-", "--", "–", "—", "."}
+    | {"missing", "\\n", "?", "-", "--", "\u2013", "—", "."}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
 

@@ -84,7 +84,9 @@ def _is_surely_text(sample: pl.Series) -> bool:
 
 def _number_or_time(values: pl.Series, sample: pl.Series, wanted: str | None) -> ColumnType:
     dates, clocks = (sample.str.contains(p).sum() for p in (DATE_PATTERN, CLOCK_PATTERN))
-    if wanted == "time" or (wanted is None and 2 * max(dates, clocks) > len(sample)):
+    if wanted == "number":
+        dates = 0  # but a model knows clock times and durations as numbers of seconds
+    if wanted == "time" or 2 * max(dates, clocks) > len(sample):
         return ColumnType(date_dtype(values) if dates >= clocks else clock_dtype(values))
     return ColumnType(pl.Float64(), unit=find_unit(sample))
 

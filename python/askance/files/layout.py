@@ -16,7 +16,10 @@ from .times import CLOCK_PATTERN, DATE_PATTERN
 SAMPLE_ROWS = 100
 _MOST_TITLE_ROWS = 30
 _YEARS = range(1900, 2100)
-_NUMBER = r"(?i)^[-+−(]?\p{Sc}?\s?[-−]?(?:[.,]?\d[\d\s.,'’]*(?:e[-+]?\d+)?|inf)\s?[\p{Sc}%]?[-)]?$"
+_NUMBER = (
+    r"(?i)^[-+\u2212(]?\p{Sc}?\s?[-\u2212]?"
+    r"(?:[.,]?\d[\d\s.,'\u2019]*(?:e[-+]?\d+)?|inf)\s?[\p{Sc}%]?[-)]?$"
+)
 
 Rows = Sequence[Sequence[str]]
 
@@ -110,7 +113,7 @@ def _table_start(shapes: Sequence[str], occupied: Sequence[int], valued: Sequenc
     start = next(i for i in occupied if 2 * filled[i] > usual)
     # A sparse row that touches the table, and is no lone word in the first cell, belongs to it.
     while start - 1 in filled and len(shapes[start - 1]) == len(shapes[start]):
-        if re.fullmatch("w *", shapes[start - 1]) and 0 in valued or "v" not in shapes[start]:
+        if (re.fullmatch("w *", shapes[start - 1]) and 0 in valued) or "v" not in shapes[start]:
             break
         start -= 1
     return start

@@ -3,9 +3,8 @@
 import polars as pl
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF"
-_UNIT = (
-    rf"^[-+(−]?\s*({_CURRENCY})\s*[-−]?[\d.]|\d\s*({_CURRENCY}|%|°[CF]?)\)?$|\d\s([\p{{L}}/²³]+)$"
-)
+_UNIT = rf"^[-+(\u2212]?\s*({_CURRENCY})\s*[-\u2212]?[\d.]"
+    rf"|\d\s*({_CURRENCY}|%|°[CF]?)\)?$|\d\s([\p{{L}}/²³]+)$"
 # A word after a number is a unit only if the column repeats it, as an address would not.
 _LEAST_SHARE_WITH_WORD_UNIT = 0.8
 
@@ -44,9 +43,9 @@ def _plain_spelling(cell: pl.Expr, decimal: str, unit: str) -> pl.Expr:
         cell.str.replace(unit, "", literal=True)
         .str.normalize("NFKC")
         .str.strip_chars()
-        .str.replace(r"^\(\s*(.*?)\s*\)$|^(.*\d)-$|^[-−–]\s*(.*)$", "-${1}${2}${3}")
+        .str.replace(r"^\(\s*(.*?)\s*\)$|^(.*\d)-$|^[-\u2212\u2013]\s*(.*)$", "-${1}${2}${3}")
     )
-    group = "[, '’]" if decimal == "." else "[. '’]"
+    group = "[, '\u2019]" if decimal == "." else "[. '\u2019]"
     # Groups of two are the Indian lakh and crore.
     grouped = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
     number = rf"(?i)^[-+]?(?:(?:{grouped}|\d*)(?:[{decimal}]\d*)?(?:e[-+]?\d+)?|inf|infinity)$"

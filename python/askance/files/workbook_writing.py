@@ -3,7 +3,7 @@
 from typing import IO
 
 import polars as pl
-import xlsxwriter  # type: ignore[import-untyped]
+import xlsxwriter
 
 from .cells import as_text, kind_of
 from .errors import FileError, quoted

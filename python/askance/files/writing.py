@@ -19,7 +19,7 @@ from .workbook_writing import write_workbook
 _DELIMITED = ("csv", "tsv")
 _FORMULA_START = r"^(?:\s*[-+=@]|[\t\r])"
 # A sign before nothing but digits and marks is a number or a dash, and calls nothing.
-_HARMLESS = r"(?i)^\s*(?:[-+](?:[\d\s.,'’\p{Sc}%]*(?:\de[-+]?\d+)?|inf|infinity)|-+)?\s*$"
+_HARMLESS = r"(?i)^\s*(?:[-+](?:[\d\s.,'\u2019\p{Sc}%]*(?:\de[-+]?\d+)?|inf|infinity)|-+)?\s*$"
 
 
 def write(source: Source, added: pl.DataFrame, path: str, *, protected: Sequence[str]) -> list[str]:

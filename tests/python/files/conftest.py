@@ -1,5 +1,4 @@
 import pytest
-
 from askance.files import ReadOptions, read
 
 

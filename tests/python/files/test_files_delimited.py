@@ -5,9 +5,8 @@ from datetime import date
 
 import polars as pl
 import pytest
-from polars.testing import assert_frame_equal
-
 from askance.files import FileError, read
+from polars.testing import assert_frame_equal
 
 HEADER = "code,city,price,paid,day\n"
 BODY = (

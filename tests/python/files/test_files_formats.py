@@ -6,9 +6,8 @@ import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
-from polars.testing import assert_frame_equal
-
 from askance.files import FileError, read
+from polars.testing import assert_frame_equal
 
 TABLE = pl.DataFrame(
     {

@@ -3,9 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import askance.files
+import pytest
 from askance.files import FileError, ReadOptions, add_read_arguments, read_options
 
 

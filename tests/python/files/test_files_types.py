@@ -2,7 +2,6 @@ from datetime import UTC, date, datetime, time, timedelta
 from math import inf
 
 import pytest
-
 from askance.files import FileError
 
 
@@ -27,7 +26,7 @@ def column(read_content):
         (["$1.50", "-$2", "($3.25)", "4"], [1.5, -2.0, -3.25, 4.0]),
         (["12,5 %", "3%"], [12.5, 3.0]),
         (["5 kg", "6 kg"], [5, 6]),
-        (["−1", "2-", "１２"], [-1, -2, 12]),
+        (["\u22121", "2-", "\uff11\uff12"], [-1, -2, 12]),
         (["1", "#DIV/0!", "nan", "?"], [1, None, None, None]),
         (["007", "12"], ["007", "12"]),
         (["1" * 25, "2" * 25], ["1" * 25, "2" * 25]),
@@ -120,3 +119,8 @@ def test_expected_kinds_override_the_file(column):
 
 def test_a_numeric_gap_matches_by_value(column):
     assert column(["1.5", "-999.0"], missing=("-999",)) == [1.5, None]
+
+
+def test_clock_times_may_stand_where_a_model_expects_seconds(read_content):
+    source = read_content("at,n\n09:30,1\n", expected={"at": "number"})
+    assert source.typed["at"].cast(str).to_list() == ["09:30:00"]

@@ -6,9 +6,8 @@ from datetime import date, timedelta
 
 import polars as pl
 import pytest
-from polars.testing import assert_frame_equal
-
 from askance.files import FileError, atomic_output, check_output, read, write
+from polars.testing import assert_frame_equal
 
 SCORES = pl.DataFrame({"score": [-0.5, 2.25]})
 GERMAN = "id;x;cost;day\n007;1,50;5 €;31.01.2024\n008;-2,00;-6 €;01.02.2024\n"

@@ -1,0 +1,46 @@
+"""A user's values as short, harmless text, for a terminal, a page or a plot."""
+
+import datetime
+import math
+import unicodedata
+
+_MOST_DIGITS = 15
+
+
+def printable(text: str, longest: int | None = None) -> str:
+    """On one line, with escape codes and invisible characters spelt out."""
+    if longest is not None and len(text) > longest:
+        text = text[: longest - 1] + "…"
+    return "".join(
+        c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rounded(value: float, spread: float = math.inf) -> str:
+    """Three digits, or as many more as show a tenth of `spread`. No whole digit is dropped."""
+    if not math.isfinite(value) or value == 0:
+        return f"{value:zg}"
+    magnitude = math.floor(math.log10(abs(value)))
+    digits = max(3, magnitude + 1 if magnitude < _MOST_DIGITS else 0)
+    if 0 < spread < math.inf:
+        digits = max(digits, magnitude - math.floor(math.log10(spread)) + 2)
+    return cell_text(float(f"{value:.{digits}g}"))
+
+
+def cell_text(cell: object) -> str:
+    """A typed cell as a person would write it. A gap is empty."""
+    match cell:
+        case None:
+            return ""
+        case bool():
+            return "true" if cell else "false"
+        case float():
+            return f"{cell:.{_MOST_DIGITS}g}"
+        case datetime.datetime() | datetime.time():
+            return str(cell.replace(microsecond=0, tzinfo=None)).removesuffix(":00")
+        case _:
+            return str(cell)
