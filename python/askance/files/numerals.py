@@ -3,8 +3,10 @@
 import polars as pl
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF"
-_UNIT = rf"^[-+(\u2212]?\s*({_CURRENCY})\s*[-\u2212]?[\d.]"
+_UNIT = (
+    rf"^[-+(\u2212]?\s*({_CURRENCY})\s*[-\u2212]?[\d.]"
     rf"|\d\s*({_CURRENCY}|%|°[CF]?)\)?$|\d\s([\p{{L}}/²³]+)$"
+)
 # A word after a number is a unit only if the column repeats it, as an address would not.
 _LEAST_SHARE_WITH_WORD_UNIT = 0.8
 
