@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+project(askance VERSION 0.1.0 LANGUAGES CXX)
+
+option(ASKANCE_PYTHON "Build the Python module" OFF)
+option(ASKANCE_TESTS "Build the C++ tests and benchmarks" OFF)
+option(ASKANCE_FUZZ "Build the model loader's fuzzer (needs clang)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+include(cmake/dependencies.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(askance STATIC ${sources})
+add_library(askance::askance ALIAS askance)
+target_compile_features(askance PUBLIC cxx_std_20)
+target_include_directories(askance PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                          $<INSTALL_INTERFACE:include>)
+target_link_libraries(askance PRIVATE $<BUILD_INTERFACE:askance_internals> Threads::Threads)
+
+# The operations are where the time goes. The rest gains nothing from -O3 and compiles faster.
+file(GLOB operations CONFIGURE_DEPENDS src/compute/*.cpp)
+set_source_files_properties(${operations} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+if(ASKANCE_PYTHON)
+  add_subdirectory(python/bindings)
+endif()
+if(ASKANCE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()
+if(ASKANCE_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "askance/autoencoder.h"
+#include "askance/baselines.h"
+#include "askance/deep_gp.h"
+#include "askance/detector.h"
+#include "askance/drift.h"
+#include "askance/limits.h"
+#include "askance/regressor.h"
