@@ -1,0 +1,58 @@
+#pragma once
+
+#include "compute/team.h"
+#include "gp/covariance.h"
+#include "train/parameters.h"
+
+namespace askance {
+
+struct KernelShape {
+  Index points = 0;
+  Index features = 0;
+  KernelFamily family = KernelFamily::kRbf;
+  bool ard = true;
+  Learning point_learning;
+  Learning length_learning;
+};
+
+// A kernel of unit variance against learned inducing points Z, with learned lengthscales l.
+// Until `finish`, the gradient of Z holds that of Z / l, and the gradient of log l the rows' part.
+template <class T>
+class Kernel {
+ public:
+  struct Trace {
+    View<T> scaled;  // x / l
+    Covariance<T> k;
+  };
+
+  Kernel(Parameters<T>& parameters, const std::string& name, const KernelShape& shape);
+
+  Index size() const { return points_.rows; }
+  Index features() const { return points_.cols; }
+  View<T> points() const { return p_[points_]; }
+  View<T> log_lengths() const { return p_[log_lengths_]; }
+  // These three are valid after `prepare`.
+  View<T> scaled_points() const { return p_[scaled_]; }
+  View<double> gram() const { return p_.wide(gram_); }
+  View<T> scale(In<T> x) const;
+
+  void prepare(Team& team);
+  Trace forward(In<T> x) const;
+  // Destroys `d_values`. `d_scaled` is the adjoint of x / l so far, or empty for zero; the adjoint
+  // of x is returned.
+  View<T> backward(const Trace& trace, View<T> d_values, const Tensors<T>& gradient, View<T> d_scaled = {}) const;
+  // Destroys `d_gram`, which is symmetric.
+  void finish(Team& team, View<double> d_gram, const Tensors<T>& gradient) const;
+
+ private:
+  Covariance<double> gram_covariance() const { return {gram(), p_.wide(gram_slopes_)}; }
+  void subtract_from_lengths(In<T> by_feature, const Tensors<T>& gradient) const;
+
+  const Parameters<T>& p_;
+  KernelFamily family_;
+  Slot points_, log_lengths_;
+  Slot inverse_lengths_, scaled_, norms_;
+  Slot wide_, wide_turned_, gram_, gram_slopes_;
+};
+
+}  // namespace askance

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <limits>
+#include <string_view>
+#include <unordered_map>
+
+#include "askance/table.h"
+
+namespace askance {
+
+inline constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
+
+using LevelIndex = std::unordered_map<std::string, Index>;
+
+// The number that `text` spells: NaN for a usual spelling of a gap, and nothing for a word.
+std::optional<double> parse_number(std::string_view text);
+
+// The name of the level that a number or a piece of text stands for. Empty for a gap.
+std::string level_name(double value, ColumnKind kind);
+std::string level_name(std::string_view text);
+
+// "row 4 (index 3)"
+std::string row_name(Index source_row);
+
+// Reads a column as doubles, however it is stored, and refuses a cell that cannot be used.
+// A gap is NaN. The column must outlive the reader.
+class CellReader {
+ public:
+  // Values, parsing text if need be.
+  explicit CellReader(const Column& column);
+  // Positions among `levels`; an unseen level is `levels.size()`.
+  CellReader(const Column& column, const LevelIndex& levels);
+
+  void read(const Table& table, Index first, Index count, double* out) const;
+
+  // Calls visit(cell) for every row.
+  template <class Visit>
+  void scan(const Table& table, const Visit& visit) const {
+    constexpr Index kRun = 1024;
+    double cells[kRun];
+    for (Index first = 0; first < table.rows(); first += kRun) {
+      const Index count = std::min(kRun, table.rows() - first);
+      read(table, first, count, cells);
+      for (Index i = 0; i < count; ++i) visit(cells[i]);
+    }
+  }
+
+ private:
+  double position_of(const std::string& level) const;
+  [[noreturn]] void refuse(Index source_row) const;
+
+  const Column* column_;
+  const LevelIndex* levels_ = nullptr;
+  std::vector<double> by_code_;  // infinite for a word where a number is needed
+};
+
+// How many of the table's rows have each of a coded column's levels.
+std::vector<Index> count_codes(const Table& table, const Column& column);
+
+}  // namespace askance

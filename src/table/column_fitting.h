@@ -1,0 +1,12 @@
+#pragma once
+
+#include "table/column_model.h"
+
+namespace askance {
+
+// Decides what a column of the training table holds, and learns its statistics. `target` is
+// standardised, or empty.
+ColumnModel fit_column(const Table& table, const Table& sample, const Column& column,
+                       const ColumnOptions& options, std::span<const float> target);
+
+}  // namespace askance

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "table/gap_filler.h"
+#include "table/schema.h"
+
+namespace askance {
+
+inline constexpr Index kTileRows = 128;
+
+// What Scaling needs to know about a feature.
+struct FeatureInfo {
+  Index column;  // among the used ones
+  bool coded;
+  double span;
+};
+
+// From any table with the training columns to features without gaps. A model that has a target
+// also gets a flag for each column that had gaps in training, since a gap can be informative.
+class FeatureMap {
+ public:
+  FeatureMap() = default;
+  FeatureMap(const Table& table, const ColumnOptions& options, std::span<const float> target, Random random, Team& team);
+
+  const Schema& schema() const { return schema_; }
+  const std::vector<FeatureInfo>& info() const { return info_; }
+  Index features() const { return std::ssize(info_); }
+
+  // (features, n), in scratch memory. `own_first` is as in ColumnModel::encode.
+  template <class T>
+  View<T> encode(In<double> cells, Index own_first = -1) const;
+
+  template <class T>
+  View<T> encode(const MatchedTable& table, Index first, Index count) const {
+    return encode<T>(table.cells(first, count), table.own() ? first : -1);
+  }
+
+  // (features, all the table's rows)
+  Matrix<float> encode_all(const MatchedTable& table, Team& team) const;
+
+  void serialize(const Node& node);
+
+ private:
+  void describe();
+
+  Schema schema_;
+  GapFiller filler_;
+  bool flags_gaps_ = false;
+  std::vector<FeatureInfo> info_;
+};
+
+}  // namespace askance

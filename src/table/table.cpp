@@ -1,0 +1,88 @@
+#include "askance/table.h"
+
+#include <unordered_map>
+
+#include "askance/limits.h"
+#include "compute/require.h"
+
+namespace askance {
+namespace {
+
+void require_width(Index columns) {
+  require(columns <= limits::kColumns, "the table has more than the limit of ", limits::kColumns, " columns");
+}
+
+template <class T>
+Table borrow_rows(const T* values, Index rows, Index columns) {
+  require_width(columns);
+  Table table(rows, false);
+  for (Index c = 0; c < columns; ++c) {
+    table.add({.name = "x" + std::to_string(c), .cells = values + c, .stride = columns});
+  }
+  return table;
+}
+
+template <class T>
+Column owning(std::string name, ColumnKind kind, std::vector<T> cells, Index rows) {
+  require(std::ssize(cells) == rows, "column '", name, "' has ", cells.size(), " rows and its table has ", rows);
+  const auto owner = std::make_shared<const std::vector<T>>(std::move(cells));
+  return {.name = std::move(name), .kind = kind, .cells = owner->data(), .owner = owner};
+}
+
+}  // namespace
+
+Table::Table(Index rows, bool named)
+    : rows_(rows), named_(named), columns_(std::make_shared<std::vector<Column>>()) {
+  require(rows >= 0, "a table cannot have ", rows, " rows");
+}
+
+Table Table::from_rows(const double* values, Index rows, Index columns) {
+  return borrow_rows(values, rows, columns);
+}
+
+Table Table::from_rows(const float* values, Index rows, Index columns) {
+  return borrow_rows(values, rows, columns);
+}
+
+Table& Table::add(Column column) {
+  require(!selection_, "a column cannot be added to a selection of rows");
+  require_width(std::ssize(*columns_) + 1);
+  const bool coded = column.kind == ColumnKind::kCategory || column.kind == ColumnKind::kText;
+  require(coded == std::holds_alternative<const int32_t*>(column.cells), "column '", column.name,
+          "' must hold codes if it is a category or text, and values otherwise");
+  if (columns_.use_count() > 1) columns_ = std::make_shared<std::vector<Column>>(*columns_);
+  columns_->push_back(std::move(column));
+  return *this;
+}
+
+Table& Table::add(std::string name, std::vector<double> values, ColumnKind kind) {
+  return add(owning(std::move(name), kind, std::move(values), rows_));
+}
+
+Table& Table::add(std::string name, const std::vector<std::string>& values, ColumnKind kind) {
+  std::unordered_map<std::string_view, int32_t> known;
+  std::vector<std::string> levels;
+  std::vector<int32_t> codes;
+  codes.reserve(values.size());
+  for (const std::string& value : values) {
+    const auto [entry, added] = known.try_emplace(value, static_cast<int32_t>(levels.size()));
+    if (added) levels.push_back(value);
+    codes.push_back(entry->second);
+  }
+  Column column = owning(std::move(name), kind, std::move(codes), rows_);
+  column.levels = std::move(levels);
+  return add(std::move(column));
+}
+
+Table Table::select(std::vector<Index> rows) const {
+  for (Index& row : rows) {
+    require(row >= 0 && row < rows_, "the table has no row ", row);
+    row = source_row(row);
+  }
+  Table selected = *this;
+  selected.rows_ = std::ssize(rows);
+  selected.selection_ = std::make_shared<const std::vector<Index>>(std::move(rows));
+  return selected;
+}
+
+}  // namespace askance
