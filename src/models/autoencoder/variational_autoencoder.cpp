@@ -1,0 +1,140 @@
+#include "models/autoencoder/variational_autoencoder.h"
+
+#include "compute/latent_rows.h"
+#include "models/autoencoder/gp_encoder.h"
+#include "models/autoencoder/network_encoder.h"
+
+namespace askance {
+namespace {
+
+// The weight that Zhao, Song and Ermon give the discrepancy.
+constexpr double kDiscrepancyWeight = 1000;
+
+template <class T>
+std::unique_ptr<Encoder<T>> make_encoder(Parameters<T>& parameters, AutoencoderKind kind, const AutoencoderOptions& options, const FeatureMap& map) {
+  if (kind != AutoencoderKind::kGpVae) {
+    return std::make_unique<NetworkEncoder<T>>(parameters, map.features(), options.hidden, options.latent_dim);
+  }
+  return std::make_unique<GpEncoder<T>>(
+      parameters, GpEncoderShape{std::min(options.n_inducing, map.schema().rows()), map.features(), options.latent_dim,
+                                 static_cast<KernelFamily>(options.kernel), options.ard, options.leash.value_or(0)});
+}
+
+// InfoVAE's penalty: minus the weighted squared maximum mean discrepancy between the batch's latents
+// and as many draws from the prior, under exp(-|z - z'|^2 / 2D). Adds its derivative to d_z.
+template <class T>
+double discrepancy_term(In<T> z, View<T> d_z, Random random) {
+  const Index n = z.cols;
+  const T shrink = 1 / std::sqrt(static_cast<T>(z.rows));
+  const View<T> both = scratch<T>(z.rows, 2 * n);
+  copy(both.left(n), z);
+  FillNormal<T>{both.col_range(n, n), random}.run();
+  rescale(both, shrink);
+  const View<T> points = scratch<T>(2 * n, z.rows);
+  transpose(points, both);
+  const Covariance<T> k = scratch_covariance<T>(KernelFamily::kRbf, 2 * n, 2 * n);
+  covariance<T>(KernelFamily::kRbf, k, points, squared_norms<T>(points)[0], both);
+  const auto weight = static_cast<T>(kDiscrepancyWeight / static_cast<double>(n * n));
+  const View<T> d_k = scratch_filled<T>(2 * n, 2 * n, weight);
+  fill(d_k.top(n).left(n), -weight);
+  fill(d_k.row_range(n, n).col_range(n, n), -weight);
+  const double value = dot<T>(d_k, k.values);
+  const View<T> d_both = scratch_zeros<T>(z.rows, 2 * n);
+  covariance_adjoint<T>(KernelFamily::kRbf, k, d_k, points, both, scratch_zeros<T>(2 * n, z.rows), d_both);
+  add(d_z, d_both.left(n), 2 * shrink);
+  return value;
+}
+
+}  // namespace
+
+template <class T>
+VariationalAutoencoder<T>::VariationalAutoencoder(AutoencoderKind kind, const AutoencoderOptions& options, const FeatureMap& map, const Scaling<T>& scaling)
+    : kind_(kind),
+      latents_(options.latent_dim),
+      batch_(options.batch_size),
+      likelihood_(map.schema(), scaling, options.likelihood == Likelihood::kBernoulli),
+      encoder_(make_encoder(parameters_, kind, options, map)),
+      decoder_(parameters_, "decoder.", {options.latent_dim, options.hidden, likelihood_.outputs()}) {}
+
+template <class T>
+void VariationalAutoencoder<T>::initialise(In<float> sample, Random random, Team& team) {
+  parameters_.allocate();
+  encoder_->initialise(sample, random.fork(0), team);
+  decoder_.initialise(random.fork(1), 2, 0.01);
+}
+
+template <class T>
+void VariationalAutoencoder<T>::set_rows(RowStore<T> features, RowStore<T> observations) {
+  features_ = std::move(features);
+  observations_ = std::move(observations);
+}
+
+// The discrepancy couples the rows of a tile, so InfoVAE's tile is the batch, up to a size at which
+// its square still fits in cache.
+template <class T>
+Index VariationalAutoencoder<T>::tile_rows() const {
+  if (kind_ == AutoencoderKind::kInfoVae) return 256;
+  return batch_ >= 128 ? 64 : 32;
+}
+
+template <class T>
+double VariationalAutoencoder<T>::accumulate(const Tile& tile, const Tensors<T>& gradient) const {
+  const Index n = tile.size();
+  const T share = 1 / static_cast<T>(tile.batch);
+  const LogRatio penalty = kind_ == AutoencoderKind::kInfoVae ? LogRatio::kNone : LogRatio::kExpected;
+  const View<T> x = features_.gather(tile.rows);
+  const View<T> noise = scratch<T>(latents_, n);
+  const View<T> z = scratch<T>(latents_, n);
+  const View<T> bound = scratch_zeros<T>(1, n);
+  FillNormal<T>{noise, tile.random, tile.position}.run();
+
+  const auto pass = encoder_->forward(x);
+  LatentDraw<T>{z, bound[0], pass.q.mean, pass.q.deviation, noise, penalty}.run();
+  const auto decoded = decoder_.forward(z);
+  likelihood_.evaluate(decoded.output, observations_.rows() > 0 ? observations_.gather(tile.rows) : x, bound[0]);
+  double value = share * dot<T>(bound);
+
+  rescale(decoded.output, share);
+  const View<T> d_z = decoder_.backward(decoded, decoded.output, gradient);
+  if (kind_ == AutoencoderKind::kInfoVae) {
+    const View<T> pull = scratch_zeros<T>(latents_, n);
+    const T part = share * static_cast<T>(n);
+    value += part * discrepancy_term<T>(z, pull, tile.random.fork(-1 - tile.position));
+    add(d_z, pull, part);
+  }
+  const Posterior<T> d_q{scratch_zeros<T>(latents_, n), scratch_zeros<T>(latents_, n)};
+  LatentDrawAdjoint<T>{d_q.mean, d_q.deviation, d_z, scratch_filled<T>(1, n, share)[0], pass.q.mean, pass.q.deviation, noise, penalty}.run();
+  encoder_->backward(pass, d_q, gradient);
+  return value;
+}
+
+template <class T>
+double VariationalAutoencoder<T>::finish(Team& team, const Tensors<T>& gradient) {
+  encoder_->finish(team, gradient);
+  return 0;
+}
+
+template <class T>
+View<T> VariationalAutoencoder<T>::log_likelihood(In<T> features, In<T> observations, Index samples, Random random) const {
+  const Index n = features.cols;
+  const Posterior<T> q = encoder_->forward(features).q;
+  const View<T> draws = scratch<T>(samples, latents_);
+  FillNormal<T>{draws, random}.run();
+  const View<T> log_weights = scratch_filled<T>(samples, n, -std::log(static_cast<T>(samples)));
+  for (Index s = 0; s < samples; ++s) {
+    const ScratchScope scope;
+    const View<T> noise = scratch_zeros<T>(latents_, n);
+    const View<T> z = scratch_like(noise);
+    AffineRows<T>{noise, noise, nullptr, draws[s]}.run();
+    LatentDraw<T>{z, log_weights[s], q.mean, q.deviation, noise, LogRatio::kSampled}.run();
+    likelihood_.evaluate(decode(z), observations, log_weights[s]);
+  }
+  const View<T> out = scratch<T>(1, n);
+  SoftmaxColumns<T>{log_weights, out[0]}.run();
+  return out;
+}
+
+template class VariationalAutoencoder<float>;
+template class VariationalAutoencoder<double>;
+
+}  // namespace askance

@@ -1,0 +1,66 @@
+#include "models/deep_gp/paths.h"
+
+#include "compute/arithmetic.h"
+
+namespace askance {
+namespace {
+
+constexpr Index kColumnsAPass = 128;
+
+}  // namespace
+
+template <class T>
+Paths<T>::Paths(const DeepGpStack<T>& stack, Index wanted, Random random)
+    : stack_(stack), noise_(stack.noise_rows(), stack.hidden().empty() ? 1 : 2 * ceil_div(wanted, 2)) {
+  const Index pairs = count() / 2;
+  const std::vector<double> strata = normal_strata(pairs);
+  Index r = 0;
+  for (const auto& layer : stack.hidden()) {
+    const auto* inner = std::get_if<InnerLayer<T>>(&layer);
+    for (const Index end = r + (inner != nullptr ? inner->outputs() : 1); r < end; ++r) {
+      for (Index pair = 0; pair < pairs; ++pair) {
+        const auto value = static_cast<T>(strata[random.fork(r).permuted(pair, pairs)]);
+        noise_[r][2 * pair] = value;
+        noise_[r][2 * pair + 1] = inner != nullptr ? -value : value;
+      }
+    }
+  }
+}
+
+template <class T>
+void Paths<T>::predict(In<T> x, const Prediction& out) const {
+  const Index paths = count();
+  const auto share = 1 / static_cast<double>(paths);
+  fill(out.mixture.weights, share);
+  std::fill_n(out.model_variance, x.cols, 0);
+  // Column c of the whole job is path c % paths of row c / paths.
+  for (Index first = 0; first < x.cols * paths; first += kColumnsAPass) {
+    const ScratchScope scope;
+    const Index cols = std::min(kColumnsAPass, x.cols * paths - first);
+    const View<T> inputs = scratch<T>(x.rows, cols);
+    const View<T> noise = scratch<T>(noise_.rows, cols);
+    for (Index c = 0; c < cols;) {
+      const Index path = (first + c) % paths;
+      const Index run = std::min(cols - c, paths - path);
+      for (Index f = 0; f < x.rows; ++f) std::fill_n(inputs[f] + c, run, x[f][(first + c) / paths]);
+      copy(noise.col_range(c, run), noise_.col_range(path, run));
+      c += run;
+    }
+    const auto trace = stack_.propagate(inputs, noise);
+    const double noise_variance = stack_.last().noise();
+    for (Index c = 0; c < cols; ++c) {
+      const Index row = (first + c) / paths;
+      const Index path = (first + c) % paths;
+      const double variance = std::max(double{trace.variance[0][c]}, 0.0);
+      const double half_gap = paths > 1 ? (trace.mean[0][c] - trace.mean[0][c ^ 1]) / 2 : 0;
+      out.mixture.means[path][row] = trace.mean[0][c];
+      out.mixture.variances[path][row] = variance + noise_variance;
+      out.model_variance[row] += share * (variance + half_gap * half_gap);
+    }
+  }
+}
+
+template class Paths<float>;
+template class Paths<double>;
+
+}  // namespace askance

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "askance/deep_gp.h"
+
+namespace askance {
+
+enum class LayerKind { kLatent, kGp };
+
+// The layers before the last GP. Refuses text that is no stack.
+std::vector<LayerKind> parse_hidden_layers(const std::string& layers);
+
+// Everything about a deep GP and its training. The defaults are the authors'.
+struct DeepGpRecipe {
+  DeepGpRecipe(const DeepGPOptions& options, Index rows);
+
+  // The same stack without its latent variables, for the first of two stages.
+  DeepGpRecipe first_stage() const;
+
+  double adam_rate_at(Index step) const;
+  double natural_rate_at(Index step) const;
+
+  std::vector<LayerKind> hidden;
+  Index points = 0;
+  Index samples = 1;
+  Index width = 0;
+  bool importance_weighted = true;
+  bool joint = true;
+  bool diagonal = false;
+  bool carry_latent = false;  // the identity mean passes latent variables on as well
+
+  Index steps = 20'000;
+  Index first_stage_steps = 0;
+  Index batch = 512;
+  // Cosine decay, a ramp on Adam's rate, and a natural rate of at least 1 / (step + 1). Otherwise
+  // both rates fall by 2% every 1,000 steps.
+  bool brisk = false;
+  double adam_rate = 0.005;
+  double natural_rate = 0.01;
+  double second_decay = 0.999;
+  double mean_gain = 1;
+  double point_gain = 1;
+  double mixing_gain = 0;
+  double noise = 0.01;
+  double inner_deviation = 1e-5;
+  double latent_deviation = 0.05;
+};
+
+}  // namespace askance

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/detector/group.h"
+
+namespace askance {
+
+// The Detector's GP encoder: a weighted mean of its groups' scores. Tiles are (features, n).
+class DetectorEncoder {
+ public:
+  // Scoring sorts rows by cell, so it is fastest on tiles of about this many.
+  static Index tile_rows(Index features) { return std::clamp<Index>((Index{1} << 20) / features, 64, 2048); }
+
+  void add(Group group) { groups_.push_back(std::move(group)); }
+  void score(float* out, In<float> rows) const;
+  void score_all(float* out, In<float> rows, Team& team) const;
+  void serialize(const Node& node, Index features);
+
+ private:
+  std::vector<Group> groups_;
+};
+
+// An encoder, and the scores that its rows get from encoders that have not seen them.
+struct CrossFit {
+  DetectorEncoder encoder;
+  std::vector<float> scores;  // of the first rows
+  Index calibrating = 0;      // the first so many scores are distributed like a fresh row's
+};
+
+// The most rows that a fit can use.
+inline constexpr Index kMostEncoderRows = 30'000;
+
+// These take rows in random order.
+DetectorEncoder fit_encoder(In<float> rows, const std::vector<FeatureInfo>& info, Random random, Team& team);
+// With `score_every_row` false, only the calibrating ones are scored.
+CrossFit fit_on_normal_rows(In<float> rows, const std::vector<FeatureInfo>& info, bool score_every_row, Random random, Team& team);
+CrossFit fit_on_unlabelled_rows(In<float> rows, const std::vector<FeatureInfo>& info, Random random, Team& team);
+
+}  // namespace askance

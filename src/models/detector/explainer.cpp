@@ -1,0 +1,201 @@
+#include "models/detector/explainer.h"
+
+#include "compute/arithmetic.h"
+#include "compute/encoder_rows.h"
+#include "compute/product.h"
+#include "compute/tune.h"
+#include "gp/kmeans.h"
+#include "gp/principal_axes.h"
+#include "models/detector/column_warp.h"
+#include "store/archive.h"
+
+namespace askance {
+namespace {
+
+constexpr Index kMostPoints = 96;
+constexpr Index kRowsAPoint = 4;
+constexpr Index kSample = 4096;
+constexpr Index kMisfitSample = 1024;
+constexpr Index kBins = 128;
+constexpr double kWidestRange = 6;  // in deviations
+// The least misfit that a column is expected to have, in deviations.
+#define kLeastMisfit TUNE("LEAST", 0.5)
+#define kVoidWeight float(TUNE("VOID", 1))
+constexpr float kHeldWeight = 30;
+constexpr float kPartnerShare = 0.9F;
+
+Index bin_of(float x, float low, float high) {
+  const float place = (x - low) / (high - low) * kBins;
+  return place > 0 ? static_cast<Index>(std::min<float>(place, kBins - 1)) : 0;
+}
+
+void measure_voids(float* voids, In<float> row, const Extent& extent) {
+  std::fill_n(voids, kBins, static_cast<float>(kBins));
+  for (const float x : row.span()) voids[bin_of(x, static_cast<float>(extent.low), static_cast<float>(extent.high))] = 0;
+  for (Index b = 1; b < kBins; ++b) voids[b] = std::min(voids[b], voids[b - 1] + 1);
+  for (Index b = kBins - 2; b >= 0; --b) voids[b] = std::min(voids[b], voids[b + 1] + 1);
+}
+
+}  // namespace
+
+Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, Team& team)
+    : table_(kRows, rows.rows), weights_(1, map.schema().used_count()), voids_(weights_.cols, kBins), axes_(2, rows.rows) {
+  const ScratchScope scope;
+  const Schema& schema = map.schema();
+  std::vector<double> least_misfits(weights_.cols);
+  team.for_each(weights_.cols, [&](Index u) {
+    const Index first = schema.first_feature(u);
+    std::vector<Extent> extents;
+    double variance = 0;
+    for (Index f = first; f < schema.first_feature(u + 1); ++f) variance += std::pow(extents.emplace_back(rows.row(f)).deviation, 2);
+    const double range = schema.used_column(u).coded() ? 1 : extents[0].high - extents[0].low;
+    const double deviation = variance > 1e-50 ? std::sqrt(variance) : 1e-3;
+    const double gain = 1 / std::max(deviation, range / kWidestRange);
+    least_misfits[u] = std::pow(kLeastMisfit * deviation * gain, 2);
+    for (Index i = 0; i < std::ssize(extents); ++i) {
+      const double values[kRows] = {extents[i].low, extents[i].high, gain, -gain * extents[i].mean, 1 / deviation};
+      for (Index r = 0; r < kRows; ++r) table_[r][first + i] = static_cast<float>(values[r]);
+    }
+    if (!schema.used_column(u).coded()) measure_voids(voids_[u], rows.row(first), extents[0]);
+  });
+
+  const View<float> z = standardise(rows.left(std::min(rows.cols, kSample)), false);
+  const Clusters found = kmeans(z, std::clamp<Index>(z.cols / kRowsAPoint, 1, kMostPoints), 2, random, team);
+  points_ = Matrix<float>(z.rows, found.centres.rows);
+  counts_ = Matrix<float>(1, points_.cols);
+  transpose<float>(points_, found.centres);
+  std::ranges::transform(found.counts, counts_[0], [](Index count) { return static_cast<float>(count); });
+  const Matrix<double> axes = principal_axes(points_, 2).axes;
+  Narrow<float>{axes_.top(axes.rows), axes}.run();
+
+  // The mean of the squares, weighted by themselves, lies among the largest of them.
+  fill<float>(weights_, 1);
+  const View<float> tested = z.col_range(z.cols - std::min(z.cols, kMisfitSample), std::min(z.cols, kMisfitSample));
+  const View<float> squares = misfit(tested, neighbourhood_mean(distances(tested)), schema);
+  for (Index u = 0; u < weights_.cols; ++u) {
+    const double large = dot<float>(squares.row(u), squares.row(u)) / (dot<float>(squares.row(u)) + 1e-30);
+    weights_[0][u] = static_cast<float>(1 / (large + least_misfits[u]));
+  }
+}
+
+View<float> Explainer::standardise(In<float> rows, bool clip) const {
+  const View<float> z = scratch_like(rows);
+  for (Index f = 0; f < z.rows && clip; ++f) {
+    const float low = table_[kLow][f];
+    const float high = table_[kHigh][f];
+    std::ranges::transform(rows.span(f), z[f], [=](float x) { return std::min(std::max(x, low), high); });
+  }
+  AffineRows<float>{z, clip ? z : rows, table_[kGain], table_[kShift]}.run();
+  return z;
+}
+
+View<float> Explainer::distances(In<float> z) const {
+  const View<float> out = scratch<float>(points_.cols, z.cols);
+  const View<float> point_norms = scratch<float>(1, points_.cols);
+  const View<float> work = scratch<float>(2, z.cols);
+  ColumnDots<float>{point_norms[0], points_, points_}.run();
+  ColumnDots<float>{work[0], z, z}.run();
+  multiply(out, transposed(points_), z);
+  SquaredDistances<float>{out, work[1], point_norms[0], work[0]}.run();
+  return out;
+}
+
+View<float> Explainer::neighbourhood_mean(View<float> distances) const {
+  const View<float> mean = scratch<float>(points_.rows, distances.cols);
+  NeighbourWeights<float>{distances, counts_[0]}.run();
+  multiply<float>(mean, points_, distances);
+  return mean;
+}
+
+View<float> Explainer::misfit(In<float> z, In<float> mean, const Schema& schema) const {
+  const View<float> out = scratch<float>(weights_.cols, z.cols);
+  const ScratchScope scope;
+  const View<float> gaps = scratch_copy(z);
+  add(gaps, mean, -1);
+  for (Index u = 0; u < out.rows; ++u) {
+    const View<float> own = gaps.row_range(schema.first_feature(u), schema.used_column(u).width());
+    ColumnDots<float>{out[u], own, own, weights_[0][u]}.run();
+  }
+  return out;
+}
+
+View<float> Explainer::off_support(In<float> rows, const Schema& schema) const {
+  const View<float> out = scratch_zeros<float>(weights_.cols, rows.cols);
+  const float void_weight = kVoidWeight;
+  for (Index u = 0; u < out.rows; ++u) {
+    if (schema.used_column(u).is_category()) continue;
+    const Index f = schema.first_feature(u);
+    const float low = table_[kLow][f];
+    const float high = table_[kHigh][f];
+    for (Index i = 0; i < out.cols; ++i) {
+      const float x = rows[f][i];
+      const float inside = std::max(voids_[u][bin_of(x, low, high)] - 1, 0.F) * (high - low) / kBins;
+      const float away = std::min((inside + std::abs(x - std::clamp(x, low, high))) * table_[kInverseDeviation][f], 1e15F);
+      out[u][i] = void_weight * away * away;
+    }
+  }
+  return out;
+}
+
+Explainer::Result Explainer::explain(In<float> rows, const Schema& schema) const {
+  const Index n = rows.cols;
+  const View<float> z = standardise(rows, true);
+  const View<float> squared = distances(z);
+  const View<float> off = off_support(rows, schema);
+  const View<float> first = misfit(z, neighbourhood_mean(scratch_copy(squared)), schema);
+  add(first, off);
+  const View<float> worst = scratch<float>(2, n);
+  rescale(first, -1);
+  ColumnMinima<float>{worst[0], worst[1], first, scratch_zeros<float>(1, first.rows)[0]}.run();
+
+  // The culprit's part of each squared distance
+  const View<float> by_row = scratch_zeros<float>(n, points_.cols);
+  for (Index i = 0; i < n; ++i) {
+    const auto u = static_cast<Index>(worst[1][i]);
+    for (Index f = schema.first_feature(u); f < schema.first_feature(u + 1); ++f) {
+      const float value = z[f][i];
+      std::transform(by_row[i], by_row[i] + by_row.cols, points_[f], by_row[i],
+                     [=](float sum, float point) { return sum + (point - value) * (point - value); });
+    }
+  }
+  const View<float> held = scratch_like(squared);
+  transpose(held, by_row);
+  add(squared, held, -1);
+  Combine<float>{held, squared, 1, kHeldWeight}.run();
+  const Result result{scratch_copy(off), neighbourhood_mean(squared)};
+  add(result.blame, misfit(z, result.typical, schema));
+  const View<float> partners = misfit(z, neighbourhood_mean(held), schema);
+
+  for (Index i = 0; i < n; ++i) {
+    const auto culprit = static_cast<Index>(worst[1][i]);
+    const float most = result.blame[culprit][i] = std::max(result.blame[culprit][i], -worst[0][i]);
+    worst[0][i] = off[culprit][i] < 0.1F ? kPartnerShare * most : 0;
+  }
+  for (Index u = 0; u < partners.rows; ++u) {
+    for (Index i = 0; i < n; ++i) result.blame[u][i] = std::max(result.blame[u][i], std::min(partners[u][i], worst[0][i]));
+  }
+  for (Index f = 0; f < rows.rows; ++f) {
+    const float gain = 1 / table_[kGain][f];
+    const float shift = -table_[kShift][f] * gain;
+    AffineRows<float>{result.typical.row(f), result.typical.row(f), &gain, &shift}.run();
+  }
+  return result;
+}
+
+View<float> Explainer::embed(In<float> rows) const {
+  const View<float> out = scratch<float>(2, rows.cols);
+  multiply<float>(out, axes_, standardise(rows, false));
+  return out;
+}
+
+void Explainer::serialize(const Node& node, const Schema& schema) {
+  node.tensor("table", table_, kRows, schema.features());
+  node.tensor("points", points_, schema.features());
+  require_between("the number of the explainer's points", points_.cols, 1, kMostPoints);
+  node.tensor("counts", counts_, 1, points_.cols);
+  node.tensor("weights", weights_, 1, schema.used_count());
+  node.tensor("voids", voids_, schema.used_count(), kBins);
+  node.tensor("axes", axes_, 2, schema.features());
+}
+
+}  // namespace askance

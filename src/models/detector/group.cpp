@@ -1,0 +1,220 @@
+#include "models/detector/group.h"
+
+#include <numeric>
+#include <optional>
+
+#include "compute/arithmetic.h"
+#include "compute/cholesky.h"
+#include "compute/encoder_rows.h"
+#include "compute/product.h"
+#include "gp/covariance.h"
+#include "gp/kmeans.h"
+#include "store/archive.h"
+
+namespace askance {
+namespace {
+
+constexpr Index kMetricSample = 4096;
+constexpr Index kWidestFullMetric = 200;
+constexpr double kShrinkage = 0.05;
+
+constexpr Index kMostCells = 32;
+constexpr Index kPointsACell = 48;
+constexpr Index kLocalPoints = 128;
+constexpr Index kMostFlatPoints = 256;
+// Very wide tables get fewer cells, which bounds the size of the model.
+constexpr Index kMostCellEntries = Index{1} << 16;
+constexpr double kNoise = 0.03;
+constexpr double kLocalShare = 0.3;
+
+constexpr Index kRobustRows = 2048;
+constexpr Index kRobustPoints = 64;
+constexpr double kRobustNoise = 0.1;  // times the number of rows
+
+// What a change in a constant feature adds to the squared distance, in squared lengthscales.
+constexpr float kChangeDistance = 2;
+constexpr Index kTile = 64;
+
+// Positions sorted by label, and where each label's run ends.
+struct Buckets {
+  Buckets(std::span<const Index> labels, Index count)
+      : order(scratch_records<Index>(labels.size())), ends(scratch_records<Index>(count + 1)) {
+    for (const Index label : labels) ++ends[label + 1];
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    for (Index i = 0; i < std::ssize(labels); ++i) order[ends[labels[i]]++] = i;
+  }
+
+  std::span<const Index> operator[](Index label) const {
+    const Index first = label > 0 ? ends[label - 1] : 0;
+    return order.subspan(first, ends[label] - first);
+  }
+
+  std::span<Index> order;
+  std::span<Index> ends;
+};
+
+double total_variance(In<float> z) {
+  double sum = 0;
+  for (Index f = 0; f < z.rows; ++f) sum += std::pow(Extent(z.row(f)).deviation, 2);
+  return sum;
+}
+
+Matrix<float> whitening(In<float> z, Index varying, Index rows, Index clusters, Random random, Team& team) {
+  const ScratchScope scope;
+  const Clusters found = kmeans(z, std::clamp<Index>(rows / 10, 1, clusters), 3, random, team);
+  const View<float> residuals = scratch_copy(z);
+  for (Index f = 0; f < z.rows; ++f) {
+    for (Index i = 0; i < z.cols; ++i) residuals[f][i] -= found.centres[found.labels[i]][f];
+  }
+  const View<float> squares = squared_norms<float>(residuals);
+  const auto n = static_cast<double>(z.cols);
+  const double level = (dot<float>(squares) + 1e-4 * n * total_variance(z)) / static_cast<double>(varying) + 1e-12;
+  if (z.rows > kWidestFullMetric) {
+    for (float& square : squares.span()) square = static_cast<float>(1 / std::sqrt(square / level + kShrinkage));
+    return Matrix<float>(squares);
+  }
+  const View<float> scatter = scratch<float>(z.rows, z.rows);
+  multiply_symmetric(scatter, residuals, transposed(residuals), static_cast<float>(1 / level));
+  const View<double> covariance = widened<float>(scatter);
+  const View<double> inverse = scratch_like(covariance);
+  add_to_diagonal(covariance, kShrinkage + 0.5 * static_cast<double>(varying) / static_cast<double>(rows));
+  require(invert_cholesky(inverse, covariance), "the columns' values are too large to compare");
+  return Matrix<float>(narrowed<float>(inverse));
+}
+
+}  // namespace
+
+void Group::transform(View<float> out, In<float> rows, float* changes) const {
+  const ScratchScope scope;
+  const View<float> warped = metric_.rows == 1 ? out : scratch_like(out);
+  warp_.apply(warped, rows, changes);
+  if (metric_.rows == 1) return AffineRows<float>{out, out, metric_[0]}.run();
+  multiply(out, lower(metric_), warped);
+}
+
+Matrix<float> Group::transform_all(In<float> rows, Team& team) const {
+  Matrix<float> z(rows.rows, rows.cols);
+  team.for_ranges(rows.cols, 4 * kTile, [&](Index first, Index count) {
+    transform(z.col_range(first, count), rows.col_range(first, count), nullptr);
+  });
+  return z;
+}
+
+void Group::fit_metric(In<float> rows, Index clusters, Random random, Team& team) {
+  const In<float> sample = rows.left(std::min(rows.cols, kMetricSample));
+  metric_ = Matrix<float>(1, rows.rows);
+  fill<float>(metric_, 1);
+  if (clusters > 0 && warp_.varying() > 0) {
+    metric_ = whitening(transform_all(sample, team), warp_.varying(), rows.cols, clusters, random, team);
+  }
+  const double variance = total_variance(transform_all(sample, team));
+  if (variance > 1e-20) rescale<float>(metric_, static_cast<float>(std::sqrt(2 / variance)));
+}
+
+void Group::place_in_cells(In<float> rows, Random random, Team& team) {
+  const ScratchScope scope;
+  noise_ = kNoise;
+  local_share_ = kLocalShare;
+  const Matrix<float> z = transform_all(rows, team);
+  const bool flat = z.cols <= kMostFlatPoints;
+  const Index cells = flat ? 1 : std::min({kMostCells, z.cols / kPointsACell, std::max<Index>(kMostCellEntries / z.rows, 2)});
+  Clusters coarse = kmeans(z, cells, 3, random.fork(0), team);
+  cells_ = std::move(coarse.centres);
+  const Buckets buckets(coarse.labels, cells_.rows);
+  std::vector<Clusters> fine(cells_.rows);
+  team.for_each(cells_.rows, [&](Index cell) {
+    fine[cell] = kmeans(pick_columns(z, buckets[cell]), flat ? kMostFlatPoints : kPointsACell, 2, random.fork(1 + cell), team);
+  });
+  counts_.clear();
+  for (const Clusters& part : fine) counts_.insert(counts_.end(), part.counts.begin(), part.counts.end());
+  points_ = Matrix<float>(std::ssize(counts_), z.rows);
+  Index first = 0;
+  for (const Clusters& part : fine) {
+    copy<float>(points_.row_range(first, part.centres.rows), part.centres);
+    first += part.centres.rows;
+  }
+  build_gps(team);
+}
+
+void Group::place_robustly(In<float> rows, Random random, Team& team) {
+  const Matrix<float> z = transform_all(rows.left(std::min(rows.cols, kRobustRows)), team);
+  Clusters found = kmeans(z, kRobustPoints, 2, random, team);
+  noise_ = kRobustNoise * static_cast<double>(z.cols);
+  cells_ = Matrix<float>(1, z.rows);
+  points_ = std::move(found.centres);
+  counts_ = std::move(found.counts);
+  build_gps(team);
+}
+
+// A cell takes the points whose distance to it is least above that to their own cell.
+void Group::build_gps(Team& team) {
+  const ScratchScope scope;
+  const View<float> margins = scratch<float>(cells_.rows, points_.rows);
+  const View<float> least = scratch<float>(1, points_.rows);
+  multiply<float>(margins, cells_, transposed(points_));
+  SquaredDistances<float>{margins, least[0], squared_norms<float>(cells_)[0], squared_norms<float>(points_)[0]}.run();
+  add(margins, least.repeated(cells_.rows), -1);
+  require(std::isfinite(dot<float>(margins)), "the inducing points are too far apart to compare");
+  std::vector<std::optional<LocalGp>> built(cells_.rows);
+  team.for_each(cells_.rows, [&](Index cell) {
+    std::vector<Index> order(points_.rows);
+    std::iota(order.begin(), order.end(), 0);
+    const Index size = std::min(points_.rows, cells_.rows > 1 ? kLocalPoints : kMostFlatPoints);
+    std::ranges::nth_element(order, order.begin() + size - 1, {}, [&](Index m) { return std::pair(margins[cell][m], m); });
+    order.resize(size);
+    std::ranges::sort(order);
+    const View<float> points = scratch<float>(size, points_.cols);
+    std::vector<Index> counts;
+    for (Index i = 0; i < size; ++i) {
+      copy<float>(points.row(i), points_.row(order[i]));
+      counts.push_back(counts_[order[i]]);
+    }
+    built[cell].emplace(points, counts, noise_);
+  });
+  gps_.clear();
+  for (std::optional<LocalGp>& gp : built) gps_.push_back(std::move(*gp));
+}
+
+void Group::add_scores(float* out, In<float> rows) const {
+  const ScratchScope scope;
+  const View<float> z = scratch_like(rows);
+  const View<float> extra = scratch_zeros<float>(1, rows.cols);
+  const std::span<Index> labels = scratch_records<Index>(rows.cols);
+  for (Index first = 0; first < rows.cols; first += 2 * kTile) {
+    const Index count = std::min(2 * kTile, rows.cols - first);
+    transform(z.col_range(first, count), rows.col_range(first, count), extra[0] + first);
+  }
+  rescale(extra, kChangeDistance);
+  if (cells_.rows > 1) find_nearest(labels.data(), cells_, z);
+  const Buckets buckets(labels, cells_.rows);
+  for (Index cell = 0; cell < cells_.rows; ++cell) {
+    for (std::span<const Index> rest = buckets[cell]; !rest.empty();) {
+      const ScratchScope tile_scope;
+      const std::span<const Index> picks = rest.first(std::min<size_t>(rest.size(), kTile));
+      float scores[kTile];
+      gps_[cell].score(scores, pick_columns(z, picks), pick_columns(extra, picks)[0], static_cast<float>(local_share_));
+      for (size_t i = 0; i < picks.size(); ++i) out[picks[i]] += static_cast<float>(weight_) * scores[i];
+      rest = rest.subspan(picks.size());
+    }
+  }
+}
+
+void Group::serialize(const Node& node, Index features) {
+  warp_.serialize(node, features);
+  node.bounded("weight", weight_, 0, 1);
+  node.bounded("noise", noise_, 0, 1e9);
+  node.bounded("local_share", local_share_, 0, 1);
+  node.tensor("metric", metric_, -1, features);
+  node.tensor("cells", cells_, -1, features);
+  node.tensor("points", points_, -1, features);
+  node.field("counts", counts_);
+  require((metric_.rows == 1 || metric_.rows == features) && cells_.rows >= 1 && cells_.rows <= kMostCells &&
+              points_.rows >= cells_.rows && points_.rows <= kMostCells * kPointsACell && points_.rows == std::ssize(counts_) &&
+              std::ranges::all_of(counts_, [](Index count) { return count > 0; }),
+          "the model file is damaged: the sizes of its encoder do not add up");
+  if (!node.loading()) return;
+  Team team({.threads = 1});
+  build_gps(team);
+}
+
+}  // namespace askance

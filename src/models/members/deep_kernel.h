@@ -1,0 +1,88 @@
+#pragma once
+
+#include "gp/whitening.h"
+#include "models/members/bins.h"
+#include "models/members/member.h"
+#include "models/members/mixture_head.h"
+#include "nn/network.h"
+#include "train/objective.h"
+
+namespace askance {
+
+struct DeepKernelRecipe {
+  Index units = 64;
+  double embedding_deviation = 0;  // zero has no embedding
+  double embedding_gain = 1;
+  double decay = 0;
+  double dropout = 0;
+};
+
+// What a deep-kernel GP takes from its rows before it trains.
+template <class T>
+struct DeepKernelLayout {
+  DeepKernelLayout() = default;
+  // A feature whose gain is zero is not used.
+  DeepKernelLayout(const DeepKernelRecipe& recipe, const Fold<T>& fold, std::span<const double> gains);
+
+  void serialize(const Node& node, Index features);
+
+  DeepKernelRecipe recipe;
+  std::vector<Index> inputs;
+  Bins<T> bins;
+  MixtureHead<T> head;
+};
+
+// A sparse GP on learned features, whose outputs are the parameters of a mixture:
+//   e_j = T_j shares(u_j),    h = network(s_j u_j, s_j e_j),
+//   a = L^-1 k(Z, (h, u)),    mixture = head(m a, sigma^2 (1 - |a|^2)).
+// The kernel sees u as well as h, so a row far from the data gets the broad mixture whatever the
+// network makes of it. The objective is -log(mean CRPS) + 0.1 mean log-density, where the mean CRPS
+// in the first term's derivative is a running average, so that tiles stay independent.
+template <class T>
+class DeepKernelGp final : public Objective<T> {
+ public:
+  struct Trace {
+    View<T> u;
+    View<T> shares;    // room for one feature's
+    View<T> features;  // u, then the embeddings, before their gains
+    typename Network<T>::Trace body;
+    typename Whitening<T>::Trace gp;
+    View<T> model_variance;
+    typename MixtureHead<T>::Trace head;
+  };
+
+  explicit DeepKernelGp(DeepKernelLayout<T> layout);
+
+  // The fold must outlive training.
+  void initialise(const Fold<T>* fold, std::span<const double> gains, Random random);
+  DeepKernelLayout<T>& layout() { return layout_; }
+  Index components() const { return layout_.head.components(); }
+  // Dropout applies only when `random` is given.
+  Trace forward(In<T> u, std::optional<Random> random = {}) const;
+
+  Parameters<T>& parameters() override { return parameters_; }
+  Index rows() const override { return std::ssize(fold_->training); }
+  Index tile_rows() const override { return 128; }
+  bool prepare(Team& team) override { return gp_.prepare(team); }
+  double accumulate(const Tile& tile, const Tensors<T>& gradient) const override;
+  double finish(Team& team, const Tensors<T>& gradient) override;
+  void update(Index step, double caution, const Tensors<T>& gradient) override;
+
+ private:
+  Index inputs() const { return std::ssize(layout_.inputs); }
+  Index embedded() const { return embeddings_.rows > 0 ? inputs() : 0; }
+  View<T> embedding(View<T> all, Index j) const;
+  Trace run_body(In<T> u, std::optional<Random> random) const;
+  View<T> gains_by_row() const;
+
+  DeepKernelLayout<T> layout_;
+  Parameters<T> parameters_;
+  Slot gains_, embeddings_;
+  Network<T> body_;
+  Whitening<T> gp_;
+  Slot values_, log_sigma_, score_sum_;
+  double mean_score_ = 0.5;
+  const Fold<T>* fold_ = nullptr;
+};
+
+}  // namespace askance

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+
+#include "models/members/exact_gp.h"
+
+namespace askance {
+
+// The exact GP, conditioned on all the rows. Its predictions take the shape of its own held-out
+// errors, as three Gaussians.
+class ExactMember final : public Member {
+ public:
+  static constexpr Index kMostRows = 4000;
+  static constexpr Index kMostBins = 8;
+
+  ExactMember() = default;
+  // Learns the kernel on the fold's training rows.
+  ExactMember(const Bins<double>& bins, const Fold<float>& fold, Index steps, Index batch, Random random, Team& team);
+
+  const ExactGp& gp() const { return *gp_; }
+  // Moves the kernel's parameters a share of the way to another's.
+  void blend(ExactMember& other, double share, Team& team);
+  // `rows` is (features + target, n).
+  void condition(In<float> rows, Team& team);
+  // The mean and the variance of each conditioning row's target given all the others, (2, n).
+  Matrix<double> leave_one_out() const;
+  void forget_rows();
+
+  // `errors` are held-out errors over their predicted deviations.
+  void fit_shape(std::span<const double> errors);
+  // `moments` is as from `leave_one_out`.
+  void apply_shape(In<double> moments, const Mixture<double>& out) const;
+
+  Index components() const override { return kComponents; }
+  void predict(In<float> u, const Prediction& out) const override;
+  void serialize(const Node& node, Index features, Team& team) override;
+
+ private:
+  static constexpr Index kComponents = 3;
+
+  std::optional<ExactGp> gp_;
+  Matrix<float> rows_;
+  Matrix<double> shape_;                         // weights, means and variances
+  Matrix<double> turned_[1 + ExactGp::kParts];  // the rows' inputs
+  Matrix<double> inverse_;
+  Matrix<double> alpha_;
+};
+
+}  // namespace askance

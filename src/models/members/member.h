@@ -1,0 +1,41 @@
+#pragma once
+
+#include "compute/random.h"
+#include "compute/team.h"
+#include "models/prediction.h"
+#include "train/row_store.h"
+
+namespace askance {
+
+class Node;
+
+// What a member trains on. Each row of the store is (scaled features, standardised target, spare).
+template <class T>
+struct Fold {
+  const RowStore<T>* rows = nullptr;
+  std::vector<Index> training;  // in random order
+  std::vector<Index> validation;
+
+  Index features() const { return rows->width() - 2; }
+  // The first training rows, (features + 2, at most `most`), in scratch memory.
+  View<T> sample(Index most) const { return rows->gather(std::span(training).first(std::min<size_t>(most, training.size()))); }
+  // The training rows at these positions.
+  View<T> gather(std::span<const Index> positions) const {
+    const std::span<Index> picks = scratch_records<Index>(positions.size());
+    std::ranges::transform(positions, picks.begin(), [&](Index position) { return training[position]; });
+    return rows->gather(picks);
+  }
+};
+
+// One model in a Regressor's mixture.
+class Member {
+ public:
+  virtual ~Member() = default;
+
+  virtual Index components() const = 0;
+  // `u` is (scaled features, n).
+  virtual void predict(In<float> u, const Prediction& out) const = 0;
+  virtual void serialize(const Node& node, Index features, Team& team) = 0;
+};
+
+}  // namespace askance

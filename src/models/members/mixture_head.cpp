@@ -1,0 +1,90 @@
+#include "models/members/mixture_head.h"
+
+#include "compute/arithmetic.h"
+#include "compute/network_rows.h"
+#include "compute/tune.h"
+#include "store/archive.h"
+
+namespace askance {
+namespace {
+
+constexpr Index kMostSpikes = 8;
+constexpr Index kLeastTies = 5;
+#define kLeastSpikeShare TUNE("SPIKE", 0.05)
+constexpr double kSpikeVariance = 1e-8;
+constexpr double kLeastDeviation = 1e-3;
+constexpr double kDeviationGain = 3;
+
+}  // namespace
+
+template <class T>
+MixtureHead<T>::MixtureHead(std::span<const T> targets) {
+  std::vector<T> sorted(targets.begin(), targets.end());
+  std::sort(sorted.begin(), sorted.end());
+  const auto n = static_cast<double>(sorted.size());
+  std::vector<std::pair<double, T>> spikes;  // share and value
+  for (auto first = sorted.begin(), end = first; first != sorted.end(); first = end) {
+    end = std::upper_bound(first, sorted.end(), *first);
+    const double share = static_cast<double>(end - first) / n;
+    if (share >= kLeastSpikeShare && end - first >= kLeastTies) spikes.emplace_back(share, *first);
+  }
+  std::sort(spikes.begin(), spikes.end(), std::greater());
+  spikes.resize(std::min<size_t>(spikes.size(), kMostSpikes));
+
+  offsets_ = Matrix<T>(2, kFree + std::ssize(spikes));
+  double rest = 1;
+  for (Index s = 0; s < std::ssize(spikes); ++s) {
+    offsets_[0][kFree + s] = static_cast<T>(std::log(spikes[s].first));
+    offsets_[1][kFree + s] = spikes[s].second;
+    rest -= spikes[s].first;
+  }
+  for (Index c = 0; c < kFree; ++c) {
+    offsets_[0][c] = static_cast<T>(std::log(std::max(rest, 0.05) / kFree));
+    offsets_[1][c] = sorted[(2 * c + 1) * std::ssize(sorted) / (2 * kFree)];
+  }
+}
+
+template <class T>
+typename MixtureHead<T>::Trace MixtureHead<T>::forward(In<T> outputs, In<T> extra_variance) const {
+  const Index n = outputs.cols;
+  const Trace trace{{scratch<T>(components(), n), scratch_zeros<T>(components(), n), scratch_filled<T>(components(), n, static_cast<T>(kSpikeVariance))},
+                    scratch<T>(kFree, n), scratch<T>(kFree, n)};
+  const auto [weights, means, variances] = trace.mixture;
+  AffineRows<T>{weights, outputs.top(components()), nullptr, offsets_[0]}.run();
+  SoftmaxColumns<T>{weights}.run();
+  copy(means.top(kFree), outputs.row_range(components(), kFree));
+  AffineRows<T>{means, means, nullptr, offsets_[1]}.run();
+  Combine<T>{trace.deviations, outputs.row_range(components() + kFree, kFree), kDeviationGain}.run();
+  Activate<T>{trace.deviations, trace.slopes, nullptr, Activation::kSoftplus}.run();
+  add(trace.deviations, scratch_filled<T>(1, n, static_cast<T>(kLeastDeviation)).repeated(kFree));
+  Hadamard<T>{variances.top(kFree), trace.deviations, trace.deviations}.run();
+  add(variances.top(kFree), extra_variance.repeated(kFree));
+  return trace;
+}
+
+template <class T>
+View<T> MixtureHead<T>::backward(const Trace& trace, const Mixture<T>& adjoint, View<T> d_extra_variance) const {
+  const View<T> d_outputs = scratch<T>(outputs(), adjoint.cols());
+  const View<T> d_logits = d_outputs.top(components());
+  const View<T> d_raw = d_outputs.row_range(components() + kFree, kFree);
+  const View<T> mean_pull = scratch<T>(1, adjoint.cols());
+  Hadamard<T>{d_logits, trace.mixture.weights, adjoint.weights}.run();
+  ColumnDots<T>{mean_pull[0], d_logits}.run();
+  Hadamard<T>{d_logits, trace.mixture.weights, mean_pull.repeated(components()), -1, true}.run();
+  copy(d_outputs.row_range(components(), kFree), adjoint.means.top(kFree));
+  Hadamard<T>{d_raw, adjoint.variances.top(kFree), trace.deviations, 2 * kDeviationGain}.run();
+  Hadamard<T>{d_raw, d_raw, trace.slopes}.run();
+  ColumnDots<T>{d_extra_variance[0], adjoint.variances.top(kFree)}.run();
+  return d_outputs;
+}
+
+template <class T>
+void MixtureHead<T>::serialize(const Node& node) {
+  node.tensor("offsets", offsets_, 2);
+  require_between("the number of a member's components", components(), kFree, kFree + kMostSpikes);
+}
+
+template class MixtureHead<float>;
+template class MixtureHead<double>;
+
+}  // namespace askance

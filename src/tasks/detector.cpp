@@ -1,0 +1,268 @@
+#include <numeric>
+
+#include "compute/arithmetic.h"
+#include "gp/kmeans.h"
+#include "models/detector/encoder.h"
+#include "models/detector/explainer.h"
+#include "tasks/alarm.h"
+#include "tasks/fitted.h"
+#include "tasks/novelty.h"
+#include "tasks/options.h"
+
+namespace askance {
+namespace {
+
+constexpr Index kMostFitCells = Index{1} << 26;
+constexpr Index kMostCalibrationScores = 5000;
+constexpr Index kMostStrays = 10;
+constexpr double kStrayGap = 2.5;
+constexpr double kRememberedShare = 0.1;
+constexpr double kExplainerAlpha = 0.01;
+
+// The rows that a fit uses, in random order.
+struct Sample {
+  std::vector<Index> rows;
+  Matrix<float> features;
+  std::vector<uint64_t> keys;
+  std::vector<float> novel;  // cells in each row
+
+  void keep(const std::vector<Index>& picks) {
+    const ScratchScope scope;
+    features = Matrix<float>(pick_columns(features, picks));
+    const auto pick = [&](auto& values) {
+      for (size_t i = 0; i < picks.size(); ++i) values[i] = values[picks[i]];
+      values.resize(picks.size());
+    };
+    pick(rows);
+    pick(keys);
+    pick(novel);
+  }
+};
+
+// A handful of rows, far beyond all the others, cannot make their own region normal.
+void drop_strays(Sample& sample) {
+  const ScratchScope scope;
+  const Index n = sample.features.cols;
+  const View<float> squares = scratch<float>(1, n);
+  ColumnDots<float>{squares[0], sample.features, sample.features}.run();
+  const Index most = std::min({kMostStrays, std::max<Index>(3, n / 50), n / 10});
+  std::vector<float> largest(most + 1);
+  std::ranges::partial_sort_copy(squares.span(), largest, std::greater());
+  Index strays = most;
+  while (strays > 0 && !(largest[strays - 1] > kStrayGap * kStrayGap * largest[strays])) --strays;
+  if (strays == 0) return;
+  std::vector<Index> kept;
+  for (Index i = 0; i < n; ++i) {
+    if (squares[0][i] <= largest[strays]) kept.push_back(i);
+  }
+  sample.keep(kept);
+}
+
+struct FittedDetector : Fitted {
+  std::string kind() const override { return "Detector"; }
+  void serialize_options(const Node& node) override { askance::serialize(node, options); }
+
+  void serialize(const Node& node, Team& /*team*/) override {
+    require(map.features() == map.schema().features(), "the model file is damaged: a detector has no flags for gaps");
+    encoder.serialize(node, map.features());
+    explainer.serialize(node.child("explainer"), map.schema());
+    alarm.serialize(node, options.contaminated);
+    node.bounded("far_score", far_score, -200, 200);
+    node.field("remembered_rows", remembered_keys);
+    node.field("remembered_scores", remembered_scores);
+    require(remembered_keys.size() == remembered_scores.size(), "the model file is damaged: its remembered rows do not add up");
+    if (node.loading()) novelty = Novelty(map.schema());
+  }
+
+  // Writes a tile's features, keys and counts of novel cells.
+  void read(const MatchedTable& table, Index first, View<float> features, uint64_t* keys, float* novel) const {
+    for (Index done = 0; done < features.cols; done += kTileRows) {
+      const ScratchScope scope;
+      const Index count = std::min(kTileRows, features.cols - done);
+      const View<double> cells = table.cells(first + done, count);
+      copy(features.col_range(done, count), map.encode<float>(cells, table.own() ? 0 : -1));
+      hash_rows(keys + done, cells);
+      novelty.find(cells, table.own(), [&](Index /*column*/, Index i) { ++novel[done + i]; });
+    }
+  }
+
+  double with_novelty(double score, double cells) const {
+    return cells > 0 ? std::log(std::exp(score) + 2 * cells * std::exp(far_score)) : score;
+  }
+
+  std::vector<double> score(const MatchedTable& table, Team& team) const {
+    std::vector<double> out(table.rows());
+    team.expect(static_cast<double>(table.rows()));
+    const Index tile = std::min(DetectorEncoder::tile_rows(map.features()), std::max<Index>(256, ceil_div(table.rows(), 4)));
+    team.for_ranges(table.rows(), tile, [&](Index first, Index count) {
+      const View<float> features = scratch<float>(map.features(), count);
+      const View<float> work = scratch_zeros<float>(2, count);
+      const std::span<uint64_t> keys = scratch_records<uint64_t>(count);
+      read(table, first, features, keys.data(), work[0]);
+      encoder.score(work[1], features);
+      for (Index i = 0; i < count; ++i) {
+        const auto found = std::lower_bound(remembered_keys.begin(), remembered_keys.end(), keys[i]);
+        const bool known = found != remembered_keys.end() && *found == keys[i];
+        out[first + i] = known ? remembered_scores[found - remembered_keys.begin()] : with_novelty(work[1][i], work[0][i]);
+      }
+      team.advance(static_cast<double>(count));
+    });
+    return out;
+  }
+
+  Sample draw_sample(const Table& table, Random random, Team& team) const {
+    const Index most = std::clamp<Index>(kMostFitCells / map.features(), 1000, kMostEncoderRows);
+    Sample sample{random.choose(most, table.rows()), {}, {}, {}};
+    const MatchedTable matched(map.schema(), table.select(sample.rows), true);
+    sample.features = Matrix<float>(map.features(), matched.rows());
+    sample.keys.resize(sample.rows.size());
+    sample.novel.resize(sample.rows.size());
+    team.for_ranges(matched.rows(), kTileRows, [&](Index first, Index count) {
+      read(matched, first, sample.features.col_range(first, count), &sample.keys[first], &sample.novel[first]);
+    });
+    return sample;
+  }
+
+  // A row must not vouch for itself. The stranger training rows that have no twin keep the scores
+  // that they got when they were held out.
+  void remember(const Sample& sample, const std::vector<double>& scores) {
+    const double bar = Conformal(scores).quantile(1 - kRememberedShare);
+    std::vector<std::pair<uint64_t, double>> rows;
+    for (size_t i = 0; i < scores.size(); ++i) rows.emplace_back(sample.keys[i], scores[i]);
+    std::ranges::sort(rows);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const auto [key, score] = rows[i];
+      if (score < bar || (i > 0 && rows[i - 1].first == key) || (i + 1 < rows.size() && rows[i + 1].first == key)) continue;
+      remembered_keys.push_back(key);
+      remembered_scores.push_back(score);
+    }
+  }
+
+  std::vector<double> fit(const Table& table, Team& team) {
+    const Random random(options.seed);
+    map = FeatureMap(table, options, {}, random.fork(0), team);
+    novelty = Novelty(map.schema());
+    Sample sample = draw_sample(table, random.fork(1), team);
+    if (!options.contaminated) drop_strays(sample);
+    CrossFit cross = options.contaminated ? fit_on_unlabelled_rows(sample.features, map.info(), random.fork(2), team)
+                                          : fit_on_normal_rows(sample.features, map.info(), true, random.fork(2), team);
+    encoder = std::move(cross.encoder);
+    std::vector<double> scores(cross.scores.begin(), cross.scores.end());
+    const auto calibrate = [&] {
+      const Index count = options.contaminated ? std::min(cross.calibrating, kMostCalibrationScores) : cross.calibrating;
+      alarm = Alarm({scores.begin(), scores.begin() + count}, options.contaminated);
+    };
+    calibrate();
+    far_score = alarm.far_score();
+    for (size_t i = 0; i < scores.size(); ++i) scores[i] = with_novelty(scores[i], sample.novel[i]);
+    calibrate();
+    remember(sample, scores);
+
+    std::vector<double> all;
+    if (options.contaminated) {
+      all = table.rows() > std::ssize(scores) ? score(MatchedTable(map.schema(), table, true), team) : scores;
+      std::vector<Index> normal;
+      const double bar = alarm.threshold(kExplainerAlpha);
+      for (Index i = 0; i < std::ssize(scores); ++i) {
+        all[sample.rows[i]] = scores[i];
+        if (scores[i] <= bar) normal.push_back(i);
+      }
+      sample.keep(normal);
+    }
+    explainer = Explainer(sample.features, map, random.fork(3), team);
+    return all;
+  }
+
+  void explain(In<double> cells, Index first, Explanation& out) const {
+    const Schema& schema = map.schema();
+    const auto [blame, typical] = explainer.explain(map.encode<float>(cells), schema);
+    const View<float> sums = scratch<float>(1, cells.cols);
+    for (Index u = 0; u < cells.rows; ++u) {
+      for (Index i = 0; i < cells.cols; ++i) blame[u][i] = std::isnan(cells[u][i]) ? 0 : blame[u][i];
+    }
+    novelty.find(cells, false, [&, blame = blame](Index u, Index i) { blame[u][i] += kNovelBlame; });
+    ColumnDots<float>{sums[0], blame}.run();
+    std::fill_n(out.typical[first], cells.cols * out.typical.cols, kGap);
+    for (Index u = 0; u < cells.rows; ++u) {
+      const ColumnModel& column = schema.used_column(u);
+      const View<float> own = typical.row_range(schema.first_feature(u), column.width());
+      const Index c = schema.used()[u];
+      for (Index i = 0; i < cells.cols; ++i) {
+        out.contribution[first + i][c] = sums[0][i] > kNoBlame ? blame[u][i] / sums[0][i] : 0;
+        out.typical[first + i][c] = column.is_category() ? column.likeliest_level(own.col_range(i, 1)) : column.restore(own[0][i]);
+      }
+    }
+  }
+
+  // On the explainer's scale, where a cell at the edge of the ordinary has a blame of one.
+  static constexpr float kNovelBlame = 100;
+  static constexpr float kNoBlame = 1e-6F;
+
+  DetectorOptions options;
+  DetectorEncoder encoder;
+  Explainer explainer;
+  Novelty novelty;
+  Alarm alarm;
+  double far_score = 0;
+  std::vector<uint64_t> remembered_keys;
+  std::vector<double> remembered_scores;
+};
+
+const FittedDetector& own(const std::shared_ptr<const Fitted>& fitted) { return static_cast<const FittedDetector&>(*fitted); }
+
+}  // namespace
+
+std::shared_ptr<Fitted> blank_detector() { return std::make_shared<FittedDetector>(); }
+
+Detector::Detector(const Model& model) : Model(model) {
+  require_kind<FittedDetector>(*fitted_, "a Detector");
+  if (!alpha_) alpha_ = own(fitted_).options.alpha;
+}
+
+DetectorFit Detector::fit(const Table& rows, const DetectorOptions& options, const Runtime& runtime) {
+  validate(options);
+  Team team(runtime);
+  const auto fitted = std::make_shared<FittedDetector>();
+  fitted->options = options;
+  std::vector<double> scores = fitted->fit(rows, team);
+  return {Detector(Model(fitted)), std::move(scores)};
+}
+
+std::vector<double> Detector::anomaly_score(const Table& rows, const Runtime& runtime) const {
+  Team team(runtime);
+  return own(fitted_).score(MatchedTable(fitted_->map.schema(), rows), team);
+}
+
+std::vector<double> Detector::p_values(std::span<const double> scores) const {
+  std::vector<double> out(scores.size());
+  std::ranges::transform(scores, out.begin(), [&](double score) { return own(fitted_).alarm.p_value(score); });
+  return out;
+}
+
+double Detector::threshold() const { return own(fitted_).alarm.threshold(alpha()); }
+
+double Detector::smallest_p_value() const { return own(fitted_).alarm.smallest_p_value(); }
+
+Detector Detector::with_alpha(double alpha) const {
+  require_share("alpha", alpha);
+  Detector changed = *this;
+  changed.alpha_ = alpha;
+  return changed;
+}
+
+Explanation Detector::explain(const Table& rows, const Runtime& runtime) const {
+  const Index width = std::ssize(fitted_->map.schema().columns());
+  Explanation out{{rows.rows(), width}, {rows.rows(), width}};
+  for_tiles(*fitted_, rows, runtime, [&](In<double> cells, Index first) { own(fitted_).explain(cells, first, out); }, kTileRows / 2);
+  return out;
+}
+
+Array Detector::embed(const Table& rows, const Runtime& runtime) const {
+  Array out(rows.rows(), 2);
+  for_tiles(*fitted_, rows, runtime, [&](In<double> cells, Index first) {
+    put_rows(out, first, own(fitted_).explainer.embed(fitted_->map.encode<float>(cells)));
+  });
+  return out;
+}
+
+}  // namespace askance

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/members/deep_kernel.h"
+#include "tasks/ensemble.h"
+
+namespace askance {
+
+// Which members a table gets, and for how long they train.
+struct EnsemblePlan {
+  EnsemblePlan(Index rows, Index features, Effort effort);
+
+  DeepKernelRecipe recipe(MemberKind kind) const;
+
+  std::vector<MemberKind> kinds;  // the slowest first; the exact GP stands apart
+  Index folds = 0;
+  Index held_out = 0;  // rows in each fold
+  Index units = 0;
+  Index batch = 0;
+  Index steps = 0;
+
+  bool has_exact = false;  // as a member
+  bool screens = false;    // the exact GP's kernel says which features the others start from
+  Index exact_bins = 0;
+  Index exact_batch = 0;
+  Index exact_steps = 0;
+};
+
+}  // namespace askance
