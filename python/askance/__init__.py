@@ -1,0 +1,63 @@
+"""Askance tells you how far to trust a table: which rows are strange, and what a value could be."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from . import baselines, plot
+    from ._core import instruction_sets, use_instruction_set
+    from ._drift import Drift, drift
+    from ._estimator import AskanceWarning
+    from ._loading import load
+    from .autoencoder import GPVAE
+    from .deep_gp import DeepGP
+    from .detector import Detector, Explanation
+    from .distribution import Distribution
+    from .regressor import Regressor
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "GPVAE",
+    "AskanceWarning",
+    "DeepGP",
+    "Detector",
+    "Distribution",
+    "Drift",
+    "Explanation",
+    "Regressor",
+    "baselines",
+    "drift",
+    "instruction_sets",
+    "load",
+    "plot",
+    "use_instruction_set",
+]
+
+# Names are imported on first use, because scikit-learn takes a second and `askance --help` must not.
+_MODULES = {
+    "AskanceWarning": "_estimator",
+    "DeepGP": "deep_gp",
+    "Detector": "detector",
+    "Distribution": "distribution",
+    "Drift": "_drift",
+    "Explanation": "detector",
+    "GPVAE": "autoencoder",
+    "Regressor": "regressor",
+    "drift": "_drift",
+    "instruction_sets": "_core",
+    "load": "_loading",
+    "use_instruction_set": "_core",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+        if name in __all__:
+            return import_module(f".{name}", __name__)
+        raise AttributeError(f"module 'askance' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

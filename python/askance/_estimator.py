@@ -1,0 +1,134 @@
+"""What every estimator shares: scikit-learn's conventions, columns, saving and pickling."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from . import _core
+from ._running import fitting, options_json, threads_of
+from ._tables import TableLike, to_table
+
+Names: TypeAlias = Sequence[str | int] | None
+"""Column names, or positions in an array."""
+
+
+class AskanceWarning(UserWarning):
+    """Askance did something that you should know of, such as leaving a column out."""
+
+
+class Column(NamedTuple):
+    """What a model made of one column of its training table."""
+
+    name: str
+    kind: str
+    """"number", "boolean", "category" or "time"; "text" only if it was left out."""
+    left_out: str
+    """Why the model does not use the column, or "" if it does."""
+    gaps: int
+    levels: list[str]
+    """A category's levels, the most frequent first."""
+
+
+def columns_of(summaries: Sequence[_core.ColumnSummary]) -> list[Column]:
+    return [Column(c.name, c.kind.name, c.left_out, c.gaps, c.levels) for c in summaries]
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, AskanceWarning, stacklevel=4)
+
+
+def warn_of_left_out(columns: Sequence[Column]) -> None:
+    guessed = [f"{c.name!r} ({c.left_out})" for c in columns if c.left_out not in ("", "ignored")]
+    if guessed:
+        warn(f"left out of the model: {', '.join(guessed)}")
+
+
+class Estimator(BaseEstimator):
+    """A fitted estimator has `columns_`, `n_features_in_`, `n_training_rows_` and, after a table
+    with column names, `feature_names_in_`."""
+
+    _engine: ClassVar[Any]
+    n_jobs: int | None
+    verbose: bool | None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the model atomically, for `askance.load` or the C++ library to read."""
+        self._saved().save(os.fspath(path))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "_model" in state:
+            state["_model"] = self._model.to_bytes()
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_model" in state:
+            state = state | {"_model": self._engine(_core.from_bytes(state["_model"]))}
+        super().__setstate__(state)
+
+    @property
+    def _fitted(self) -> Any:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
+        return self._model
+
+    def _saved(self) -> Any:
+        return self._fitted
+
+    def _call_fit(self, table: _core.Table, *arguments: Any, **options: Any) -> Any:
+        settings = options_json(self.get_params() | options)
+        with fitting(f"Fitting {type(self).__name__}", self.n_jobs, self.verbose) as run:
+            return self._engine.fit(run, table, *arguments, settings)
+
+    def _adopt(self, model: Any) -> Self:
+        """Takes on a model from a fit or a file."""
+        self._model = model
+        self.columns_ = columns_of(model.columns)
+        self.n_features_in_ = len(self.columns_)
+        self.n_training_rows_: int = model.training_rows
+        vars(self).pop("feature_names_in_", None)
+        if model.named:
+            self.feature_names_in_ = np.array([c.name for c in self.columns_], dtype=object)
+        if hasattr(model, "training"):
+            self.n_steps_: int = model.training.steps
+            self.n_rollbacks_: int = model.training.rollbacks
+            self.objective_ = np.array(model.training.objective)
+        return self
+
+    def _finish_fit(self, model: Any) -> Self:
+        self._adopt(model)
+        warn_of_left_out(self.columns_)
+        if getattr(self, "n_rollbacks_", 0):
+            warn(
+                f"training diverged {self.n_rollbacks_} times; each time it was rolled back and its rates were halved"
+            )
+        return self
+
+    def _run(self) -> _core.Run:
+        return _core.Run(threads_of(self.n_jobs), None)
+
+    def _table(self, X: TableLike) -> _core.Table:
+        named = self._fitted.named
+        table = to_table(X)
+        if table.width != self.n_features_in_ and not (named and table.named):
+            raise ValueError(
+                f"X has {table.width} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return table
+
+    def _ask(self, method: str, X: TableLike, *arguments: Any) -> Any:
+        return getattr(self._fitted, method)(self._run(), self._table(X), *arguments)
