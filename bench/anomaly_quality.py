@@ -17,7 +17,10 @@ Figures = dict[str, float]
 
 
 def ranking(is_outlier: Array, scores: Array) -> Figures:
-    return {"auroc": roc_auc_score(is_outlier, scores), "ap": average_precision_score(is_outlier, scores)}
+    return {
+        "auroc": roc_auc_score(is_outlier, scores),
+        "ap": average_precision_score(is_outlier, scores),
+    }
 
 
 def detector(name: str, seed: int) -> Figures:
@@ -25,7 +28,9 @@ def detector(name: str, seed: int) -> Figures:
     model = askance.Detector(random_state=seed).fit(train)
     scores = model.anomaly_score(test)
     p_values = model.p_value_of(scores[is_outlier == 0])
-    return ranking(is_outlier, scores) | {f"alarms_{a}": np.mean(p_values <= a) for a in (0.01, 0.05)}
+    return ranking(is_outlier, scores) | {
+        f"alarms_{a}": np.mean(p_values <= a) for a in (0.01, 0.05)
+    }
 
 
 def unlabelled(name: str, seed: int) -> Figures:
@@ -37,10 +42,16 @@ def unlabelled(name: str, seed: int) -> Figures:
 def gpvae(name: str, seed: int) -> Figures:
     train, test, is_outlier = anomaly_split(name, seed)
     trained, untrained = (
-        ranking(is_outlier, askance.GPVAE(n_steps=steps, random_state=seed).fit(train).anomaly_score(test))
+        ranking(
+            is_outlier,
+            askance.GPVAE(n_steps=steps, random_state=seed).fit(train).anomaly_score(test),
+        )
         for steps in (None, 0)
     )
-    return trained | {"untrained": untrained["auroc"], "change": trained["auroc"] - untrained["auroc"]}
+    return trained | {
+        "untrained": untrained["auroc"],
+        "change": trained["auroc"] - untrained["auroc"],
+    }
 
 
 def gaps(name: str, seed: int) -> Figures:
@@ -48,7 +59,10 @@ def gaps(name: str, seed: int) -> Figures:
     train, test, is_outlier = anomaly_split(name, seed)
     train, test = with_gaps(train, test, seed)
     means = SimpleImputer().fit(train)
-    tables = {"as_is": (train, test), "mean_imputed": (means.transform(train), means.transform(test))}
+    tables = {
+        "as_is": (train, test),
+        "mean_imputed": (means.transform(train), means.transform(test)),
+    }
     return {
         key: roc_auc_score(is_outlier, askance.Detector(random_state=seed).fit(a).anomaly_score(b))
         for key, (a, b) in tables.items()
@@ -61,8 +75,12 @@ def explain(name: str, seed: int) -> Figures:
     rng = np.random.default_rng(seed)
     rows = test[is_outlier == 0][:1000]
     moved = rng.choice(np.flatnonzero(np.ptp(train, axis=0) > 0), len(rows))
-    rows[np.arange(len(rows)), moved] += 6 * train.std(axis=0)[moved] * rng.choice([-1, 1], len(rows))
-    blamed = askance.Detector(random_state=seed).fit(train).explain(rows).contribution.argmax(axis=1)
+    rows[np.arange(len(rows)), moved] += (
+        6 * train.std(axis=0)[moved] * rng.choice([-1, 1], len(rows))
+    )
+    blamed = (
+        askance.Detector(random_state=seed).fit(train).explain(rows).contribution.argmax(axis=1)
+    )
     return {"first": np.mean(blamed == moved)}
 
 

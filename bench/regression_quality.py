@@ -49,11 +49,25 @@ def compare_with_peers(task: str, sets: list[str], seeds: list[int], effort: str
     print("dataset,best_peer,crps,ratio,ratio_to_mdn,cover90,interval_cover90,fit_s,weights")
     for name in sets:
         own_seeds = [seed for seed in seeds if (name, seed) in peers]
-        figures, weights = (np.mean(part, axis=0) for part in zip(*(measure(task, name, seed, effort) for seed in own_seeds), strict=True))
-        theirs = {peer: np.mean([peers[name, s][peer] for s in own_seeds]) for peer in peers[name, 0]}
+        figures, weights = (
+            np.mean(part, axis=0)
+            for part in zip(*(measure(task, name, seed, effort) for seed in own_seeds), strict=True)
+        )
+        theirs = {
+            peer: np.mean([peers[name, s][peer] for s in own_seeds]) for peer in peers[name, 0]
+        }
         best = min(theirs, key=theirs.__getitem__)
-        table.append([figures[0], figures[0] / theirs[best], figures[0] / theirs["mdn"], *figures[1:]])
-        print(name, best, *(f"{x:.4g}" for x in table[-1]), " ".join(f"{w:.2f}" for w in weights), sep=",", flush=True)
+        table.append(
+            [figures[0], figures[0] / theirs[best], figures[0] / theirs["mdn"], *figures[1:]]
+        )
+        print(
+            name,
+            best,
+            *(f"{x:.4g}" for x in table[-1]),
+            " ".join(f"{w:.2f}" for w in weights),
+            sep=",",
+            flush=True,
+        )
     _, ratio, to_mdn, cover, interval_cover, seconds = np.transpose(table)
     floored, to_mdn = (np.exp(np.log(np.maximum(r, RATIO_FLOOR)).mean()) for r in (ratio, to_mdn))
     print(
@@ -73,7 +87,12 @@ def compare_with_imputation(sets: list[str], seeds: list[int], effort: str) -> N
             for a, b in ((x, x_test), (means.transform(x), means.transform(x_test))):
                 model = askance.Regressor(effort, random_state=seed).fit(a, y)
                 runs.append(model.predict_distribution(b).crps(y_test).mean())
-        print(name, *(f"{crps:.4f}" for crps in np.reshape(runs, (-1, 2)).mean(axis=0)), sep=",", flush=True)
+        print(
+            name,
+            *(f"{crps:.4f}" for crps in np.reshape(runs, (-1, 2)).mean(axis=0)),
+            sep=",",
+            flush=True,
+        )
 
 
 def main() -> None:

@@ -53,8 +53,10 @@ class Autoencoder : public Model {
   /// The mean latent variance. Higher is stranger.
   std::vector<double> anomaly_score(const Table& rows, const Runtime& runtime = {}) const;
   /// log p(row) in the columns' own units, by importance sampling from q(z | x).
-  std::vector<double> log_likelihood(const Table& rows, Index samples = 256, const Runtime& runtime = {}) const;
-  /// New rows, decoded from the inducing points' aggregate posterior (from the prior for a baseline).
+  std::vector<double> log_likelihood(const Table& rows, Index samples = 256,
+                                     const Runtime& runtime = {}) const;
+  /// New rows, decoded from the inducing points' aggregate posterior (from the prior for a
+  /// baseline).
   Array sample(Index count, uint64_t seed, const Runtime& runtime = {}) const;
   /// `count` decoded draws from each row's q(z | x); those of one row are consecutive.
   Array variants(const Table& rows, Index count, uint64_t seed, const Runtime& runtime = {}) const;
@@ -67,7 +69,8 @@ class GPVAE : public Autoencoder {
  public:
   explicit GPVAE(const Model& model);
 
-  static GPVAE fit(const Table& rows, const AutoencoderOptions& options = {}, const Runtime& runtime = {});
+  static GPVAE fit(const Table& rows, const AutoencoderOptions& options = {},
+                   const Runtime& runtime = {});
 
   /// (rows, columns): each column's own kernel, summed over the inducing points. Needs the additive
   /// kernel.

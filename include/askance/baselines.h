@@ -10,14 +10,16 @@ namespace askance::baselines {
 class VAE : public Autoencoder {
  public:
   explicit VAE(const Model& model);
-  static VAE fit(const Table& rows, const AutoencoderOptions& options = {}, const Runtime& runtime = {});
+  static VAE fit(const Table& rows, const AutoencoderOptions& options = {},
+                 const Runtime& runtime = {});
 };
 
 /// A VAE with the maximum mean discrepancy from the prior in place of the KL term.
 class InfoVAE : public Autoencoder {
  public:
   explicit InfoVAE(const Model& model);
-  static InfoVAE fit(const Table& rows, const AutoencoderOptions& options = {}, const Runtime& runtime = {});
+  static InfoVAE fit(const Table& rows, const AutoencoderOptions& options = {},
+                     const Runtime& runtime = {});
 };
 
 struct DevNetOptions : ModelOptions {
@@ -33,7 +35,8 @@ class DevNet : public Model {
  public:
   explicit DevNet(const Model& model);
   /// A label is 1 for a known anomaly and 0 for any other row.
-  static DevNet fit(const Table& rows, std::span<const double> labels, const DevNetOptions& options = {}, const Runtime& runtime = {});
+  static DevNet fit(const Table& rows, std::span<const double> labels,
+                    const DevNetOptions& options = {}, const Runtime& runtime = {});
 
   std::vector<double> anomaly_score(const Table& rows, const Runtime& runtime = {}) const;
 };
@@ -50,7 +53,8 @@ struct ConditionalVAEOptions : PredictorOptions {
 class ConditionalVAE : public Predictor {
  public:
   explicit ConditionalVAE(const Model& model);
-  static ConditionalVAE fit(const Table& rows, std::span<const double> target, const ConditionalVAEOptions& options = {}, const Runtime& runtime = {});
+  static ConditionalVAE fit(const Table& rows, std::span<const double> target,
+                            const ConditionalVAEOptions& options = {}, const Runtime& runtime = {});
 };
 
 }  // namespace askance::baselines

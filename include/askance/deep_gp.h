@@ -45,13 +45,16 @@ class DeepGP : public Predictor {
   explicit DeepGP(const Model& model);
 
   /// Rows whose target is NaN are left out.
-  static DeepGP fit(const Table& rows, std::span<const double> target, const DeepGPOptions& options = {}, const Runtime& runtime = {});
+  static DeepGP fit(const Table& rows, std::span<const double> target,
+                    const DeepGPOptions& options = {}, const Runtime& runtime = {});
 
   /// (rows, count): each column is one function from the posterior, without the output noise. Each
   /// row has its own latent variables.
-  Array sample_functions(const Table& rows, Index count, uint64_t seed, const Runtime& runtime = {}) const;
+  Array sample_functions(const Table& rows, Index count, uint64_t seed,
+                         const Runtime& runtime = {}) const;
   /// The same from the prior of an untrained stack, on the standardised rows.
-  static Array sample_prior(const Table& rows, Index count, const DeepGPOptions& options = {}, const Runtime& runtime = {});
+  static Array sample_prior(const Table& rows, Index count, const DeepGPOptions& options = {},
+                            const Runtime& runtime = {});
 
   const TrainingSummary& training() const;
 };

@@ -29,7 +29,8 @@ class Detector : public Model {
  public:
   explicit Detector(const Model& model);
 
-  static DetectorFit fit(const Table& rows, const DetectorOptions& options = {}, const Runtime& runtime = {});
+  static DetectorFit fit(const Table& rows, const DetectorOptions& options = {},
+                         const Runtime& runtime = {});
 
   /// Higher is stranger.
   std::vector<double> anomaly_score(const Table& rows, const Runtime& runtime = {}) const;

@@ -13,8 +13,8 @@ struct Interval {
 
 struct PredictiveRows;
 
-/// The predictive distributions of a table's rows, in the target's own units. A row's results do not
-/// depend on the other rows. Each `y` has a value for each row, and NaN gives NaN.
+/// The predictive distributions of a table's rows, in the target's own units. A row's results do
+/// not depend on the other rows. Each `y` has a value for each row, and NaN gives NaN.
 ///
 /// Small tables are predicted once. For large ones only the cells are kept, and each query predicts
 /// them again, a tile at a time.
@@ -40,7 +40,8 @@ class Distribution {
   /// (rows, 2), with equal tails. A Regressor's intervals are calibrated on held-out rows.
   Array interval(double coverage, const Runtime& runtime = {}) const;
   /// The shortest set that holds `coverage`, to half a percent: an interval for each mode in it.
-  std::vector<std::vector<Interval>> highest_density(double coverage, const Runtime& runtime = {}) const;
+  std::vector<std::vector<Interval>> highest_density(double coverage,
+                                                     const Runtime& runtime = {}) const;
   /// (rows, count)
   Array sample(Index count, uint64_t seed, const Runtime& runtime = {}) const;
 

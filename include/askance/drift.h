@@ -22,6 +22,7 @@ struct Drift {
 };
 
 /// Tests whether `batch` comes from the same distribution as `reference`.
-Drift drift(const Table& reference, const Table& batch, const ModelOptions& options = {}, const Runtime& runtime = {});
+Drift drift(const Table& reference, const Table& batch, const ModelOptions& options = {},
+            const Runtime& runtime = {});
 
 }  // namespace askance

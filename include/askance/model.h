@@ -11,7 +11,8 @@ namespace askance {
 /// A row-major table of results.
 struct Array {
   Array() = default;
-  Array(Index rows, Index cols) : rows(rows), cols(cols), values(static_cast<size_t>(rows * cols)) {}
+  Array(Index rows, Index cols)
+      : rows(rows), cols(cols), values(static_cast<size_t>(rows * cols)) {}
 
   double* operator[](Index row) { return values.data() + row * cols; }
   const double* operator[](Index row) const { return values.data() + row * cols; }

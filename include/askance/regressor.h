@@ -31,12 +31,14 @@ class Regressor : public Predictor {
   explicit Regressor(const Model& model);
 
   /// Rows whose target is NaN are left out.
-  static Regressor fit(const Table& rows, std::span<const double> target, const RegressorOptions& options = {}, const Runtime& runtime = {});
+  static Regressor fit(const Table& rows, std::span<const double> target,
+                       const RegressorOptions& options = {}, const Runtime& runtime = {});
 
   /// How unlike the training rows each input is.
   Scored unfamiliarity(const Table& rows, const Runtime& runtime = {}) const;
   /// How unlikely each target is, given its row. NaN gives NaN.
-  Scored surprise(const Table& rows, std::span<const double> target, const Runtime& runtime = {}) const;
+  Scored surprise(const Table& rows, std::span<const double> target,
+                  const Runtime& runtime = {}) const;
 
   std::vector<MemberSummary> members() const;
   /// For each column of the training table, its share of how far predictions move when a column is

@@ -13,10 +13,10 @@ namespace askance {
 
 enum class ColumnKind {
   kNumber,
-  kBoolean,   ///< 0 or 1
+  kBoolean,  ///< 0 or 1
   kCategory,
-  kTime,      ///< seconds since 1970-01-01
-  kText,      ///< Askance decides whether this holds categories, numbers or identifiers
+  kTime,  ///< seconds since 1970-01-01
+  kText,  ///< Askance decides whether this holds categories, numbers or identifiers
 };
 
 /// A column whose cell `i` is `cells[i * stride]`. A gap is NaN, or a negative code.

@@ -10,8 +10,8 @@ namespace askance {
 /// The precision of the work on rows. Factorisations are always in double.
 enum class Precision { kFloat32, kFloat64 };
 
-/// A long fit writes its state to `path` every `interval` steps. If the file exists, the fit resumes
-/// from it and ends exactly as an unbroken one would.
+/// A long fit writes its state to `path` every `interval` steps. If the file exists, the fit
+/// resumes from it and ends exactly as an unbroken one would.
 struct CheckpointOptions {
   std::string path;
   Index interval = 1000;

@@ -17,13 +17,16 @@ namespace nb = nanobind;
 using Output = nb::ndarray<nb::numpy, double>;
 using Vector = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-inline std::span<const double> span_of(const Vector& vector) { return {vector.data(), vector.size()}; }
+inline std::span<const double> span_of(const Vector& vector) {
+  return {vector.data(), vector.size()};
+}
 
 // NumPy takes over the memory; nothing is copied.
 inline Output adopt(std::vector<double> values, std::initializer_list<size_t> shape) {
   values.reserve(1);
   auto* kept = new std::vector<double>(std::move(values));
-  const nb::capsule owner(kept, [](void* p) noexcept { delete static_cast<std::vector<double>*>(p); });
+  const nb::capsule owner(kept,
+                          [](void* p) noexcept { delete static_cast<std::vector<double>*>(p); });
   return {kept->data(), shape, owner};
 }
 
@@ -33,7 +36,8 @@ inline Output to_python(std::vector<double> values) {
 }
 
 inline Output to_python(Array array) {
-  return adopt(std::move(array.values), {static_cast<size_t>(array.rows), static_cast<size_t>(array.cols)});
+  return adopt(std::move(array.values),
+               {static_cast<size_t>(array.rows), static_cast<size_t>(array.cols)});
 }
 
 // How Python wants a call to run.
@@ -47,15 +51,15 @@ template <class Work>
 auto released(const Run& run, const Work& work) {
   std::exception_ptr raised;
   const Runtime runtime{run.threads, [&](double share) {
-    const nb::gil_scoped_acquire hold;
-    try {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      if (!run.progress.is_none()) run.progress(share);
-    } catch (...) {
-      raised = std::current_exception();
-    }
-    return !raised;
-  }};
+                          const nb::gil_scoped_acquire hold;
+                          try {
+                            if (PyErr_CheckSignals() != 0) throw nb::python_error();
+                            if (!run.progress.is_none()) run.progress(share);
+                          } catch (...) {
+                            raised = std::current_exception();
+                          }
+                          return !raised;
+                        }};
   try {
     const nb::gil_scoped_release release;
     auto result = work(runtime);

@@ -68,12 +68,15 @@ nb::class_<Kind, Base> model_class(nb::module_& module, const char* name) {
 
 template <class Kind, class Options>
 Kind fit_rows(const Run& run, Rows rows, const std::string& json) {
-  return released(run, [&](const Runtime& runtime) { return Kind::fit(rows, parse<Options>(json), runtime); });
+  return released(
+      run, [&](const Runtime& runtime) { return Kind::fit(rows, parse<Options>(json), runtime); });
 }
 
 template <class Kind, class Options>
 Kind fit_target(const Run& run, Rows rows, const Vector& y, const std::string& json) {
-  return released(run, [&](const Runtime& runtime) { return Kind::fit(rows, span_of(y), parse<Options>(json), runtime); });
+  return released(run, [&](const Runtime& runtime) {
+    return Kind::fit(rows, span_of(y), parse<Options>(json), runtime);
+  });
 }
 
 void bind_model(nb::module_& module) {
@@ -89,7 +92,9 @@ void bind_model(nb::module_& module) {
         return nb::bytes(bytes.data(), bytes.size());
       });
   module.def("load", &load, nb::call_guard<nb::gil_scoped_release>());
-  module.def("from_bytes", [](const nb::bytes& bytes) { return from_bytes({bytes.c_str(), bytes.size()}); });
+  module.def("from_bytes", [](const nb::bytes& bytes) {
+    return from_bytes({bytes.c_str(), bytes.size()});
+  });
   nb::class_<TrainingSummary>(module, "TrainingSummary")
       .def_ro("steps", &TrainingSummary::steps)
       .def_ro("rollbacks", &TrainingSummary::rollbacks)
@@ -98,14 +103,20 @@ void bind_model(nb::module_& module) {
 
 void bind_detectors(nb::module_& module) {
   model_class<Detector, Model>(module, "Detector")
-      .def_static("fit", [](const Run& run, Rows rows, const std::string& json) {
-        DetectorFit fit = released(run, [&](const Runtime& runtime) { return Detector::fit(rows, parse<DetectorOptions>(json), runtime); });
-        return std::pair(fit.detector, to_python(std::move(fit.training_scores)));
-      })
+      .def_static("fit",
+                  [](const Run& run, Rows rows, const std::string& json) {
+                    DetectorFit fit = released(run, [&](const Runtime& runtime) {
+                      return Detector::fit(rows, parse<DetectorOptions>(json), runtime);
+                    });
+                    return std::pair(fit.detector, to_python(std::move(fit.training_scores)));
+                  })
       .def("anomaly_score", method<Rows>(&Detector::anomaly_score))
       .def("explain", method<Rows>(&Detector::explain))
       .def("embed", method<Rows>(&Detector::embed))
-      .def("p_values", [](const Detector& self, const Vector& scores) { return to_python(self.p_values(span_of(scores))); })
+      .def("p_values",
+           [](const Detector& self, const Vector& scores) {
+             return to_python(self.p_values(span_of(scores)));
+           })
       .def("with_alpha", &Detector::with_alpha)
       .def_prop_ro("threshold", &Detector::threshold)
       .def_prop_ro("smallest_p_value", &Detector::smallest_p_value);
@@ -114,9 +125,14 @@ void bind_detectors(nb::module_& module) {
       .def_ro("name", &ColumnDrift::name)
       .def_ro("statistic", &ColumnDrift::statistic)
       .def_ro("p_value", &ColumnDrift::p_value);
-  nb::class_<Drift>(module, "Drift").def_ro("p_value", &Drift::p_value).def_ro("columns", &Drift::columns).def_ro("reference", &Drift::reference);
+  nb::class_<Drift>(module, "Drift")
+      .def_ro("p_value", &Drift::p_value)
+      .def_ro("columns", &Drift::columns)
+      .def_ro("reference", &Drift::reference);
   module.def("drift", [](const Run& run, Rows reference, Rows batch, const std::string& json) {
-    return released(run, [&](const Runtime& runtime) { return drift(reference, batch, parse<ModelOptions>(json), runtime); });
+    return released(run, [&](const Runtime& runtime) {
+      return drift(reference, batch, parse<ModelOptions>(json), runtime);
+    });
   });
 
   model_class<baselines::DevNet, Model>(module, "DevNet")
@@ -127,11 +143,14 @@ void bind_detectors(nb::module_& module) {
 void bind_autoencoders(nb::module_& module) {
   model_class<Autoencoder, Model>(module, "Autoencoder")
       .def("encode", method<Rows>(&Autoencoder::encode))
-      .def("decode", [](const Autoencoder& self, const Run& run, const nb::ndarray<const double, nb::ndim<2>, nb::c_contig>& given) {
-        Array latents(static_cast<Index>(given.shape(0)), static_cast<Index>(given.shape(1)));
-        std::copy_n(given.data(), given.size(), latents.values.begin());
-        return to_python(released(run, [&](const Runtime& runtime) { return self.decode(latents, runtime); }));
-      })
+      .def("decode",
+           [](const Autoencoder& self, const Run& run,
+              const nb::ndarray<const double, nb::ndim<2>, nb::c_contig>& given) {
+             Array latents(static_cast<Index>(given.shape(0)), static_cast<Index>(given.shape(1)));
+             std::copy_n(given.data(), given.size(), latents.values.begin());
+             return to_python(released(
+                 run, [&](const Runtime& runtime) { return self.decode(latents, runtime); }));
+           })
       .def("reconstruct", method<Rows>(&Autoencoder::reconstruct))
       .def("anomaly_score", method<Rows>(&Autoencoder::anomaly_score))
       .def("log_likelihood", method<Rows, Index>(&Autoencoder::log_likelihood))
@@ -141,8 +160,10 @@ void bind_autoencoders(nb::module_& module) {
   model_class<GPVAE, Autoencoder>(module, "GPVAE")
       .def_static("fit", &fit_rows<GPVAE, AutoencoderOptions>)
       .def("similarity", method<Rows>(&GPVAE::similarity));
-  model_class<baselines::VAE, Autoencoder>(module, "VAE").def_static("fit", &fit_rows<baselines::VAE, AutoencoderOptions>);
-  model_class<baselines::InfoVAE, Autoencoder>(module, "InfoVAE").def_static("fit", &fit_rows<baselines::InfoVAE, AutoencoderOptions>);
+  model_class<baselines::VAE, Autoencoder>(module, "VAE")
+      .def_static("fit", &fit_rows<baselines::VAE, AutoencoderOptions>);
+  model_class<baselines::InfoVAE, Autoencoder>(module, "InfoVAE")
+      .def_static("fit", &fit_rows<baselines::InfoVAE, AutoencoderOptions>);
 }
 
 void bind_predictors(nb::module_& module) {
@@ -165,9 +186,12 @@ void bind_predictors(nb::module_& module) {
       .def_prop_ro("rows_without_target", &Predictor::rows_without_target);
   model_class<DeepGP, Predictor>(module, "DeepGP")
       .def_static("fit", &fit_target<DeepGP, DeepGPOptions>)
-      .def_static("sample_prior", [](const Run& run, Rows rows, Index count, const std::string& json) {
-        return to_python(released(run, [&](const Runtime& runtime) { return DeepGP::sample_prior(rows, count, parse<DeepGPOptions>(json), runtime); }));
-      })
+      .def_static("sample_prior",
+                  [](const Run& run, Rows rows, Index count, const std::string& json) {
+                    return to_python(released(run, [&](const Runtime& runtime) {
+                      return DeepGP::sample_prior(rows, count, parse<DeepGPOptions>(json), runtime);
+                    }));
+                  })
       .def("sample_functions", method<Rows, Index, uint64_t>(&DeepGP::sample_functions))
       .def_prop_ro("training", &DeepGP::training);
   nb::class_<MemberSummary>(module, "MemberSummary")
@@ -199,7 +223,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
-  nb::class_<Run>(module, "Run").def(nb::init<int, nb::object>(), nb::arg("threads"), nb::arg("progress").none());
+  nb::class_<Run>(module, "Run")
+      .def(nb::init<int, nb::object>(), nb::arg("threads"), nb::arg("progress").none());
   module.def("instruction_sets", &instruction_sets);
   module.def("use_instruction_set", &use_instruction_set);
   bind_tables(module);

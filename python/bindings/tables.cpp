@@ -13,19 +13,33 @@ std::shared_ptr<const void> keep_alive(const Held& array) {
 
 template <class T>
 void bind_storage(nb::class_<Table>& table) {
-  table.def("add", [](Table& self, std::string name, ColumnKind kind, const Strided<T, 1>& cells, std::vector<std::string> levels) {
-    if (static_cast<Index>(cells.size()) != self.rows()) throw InputError("column '" + name + "' has the wrong length");
-    self.add({std::move(name), kind, cells.data(), cells.stride(0), std::move(levels), keep_alive(cells)});
-  }, nb::arg("name"), nb::arg("kind"), nb::arg("cells").noconvert(), nb::arg("levels"));
+  table.def(
+      "add",
+      [](Table& self, std::string name, ColumnKind kind, const Strided<T, 1>& cells,
+         std::vector<std::string> levels) {
+        if (static_cast<Index>(cells.size()) != self.rows())
+          throw InputError("column '" + name + "' has the wrong length");
+        self.add({std::move(name), kind, cells.data(), cells.stride(0), std::move(levels),
+                  keep_alive(cells)});
+      },
+      nb::arg("name"), nb::arg("kind"), nb::arg("cells").noconvert(), nb::arg("levels"));
   if constexpr (std::is_floating_point_v<T>) {
-    table.def_static("from_array", [](const Strided<T, 2>& array, ColumnKind kind) {
-      Table whole(static_cast<Index>(array.shape(0)), false);
-      const auto owner = keep_alive(array);
-      for (Index c = 0; c < static_cast<Index>(array.shape(1)); ++c) {
-        whole.add({"x" + std::to_string(c), kind, array.data() + c * array.stride(1), array.stride(0), {}, owner});
-      }
-      return whole;
-    }, nb::arg("array").noconvert(), nb::arg("kind"));
+    table.def_static(
+        "from_array",
+        [](const Strided<T, 2>& array, ColumnKind kind) {
+          Table whole(static_cast<Index>(array.shape(0)), false);
+          const auto owner = keep_alive(array);
+          for (Index c = 0; c < static_cast<Index>(array.shape(1)); ++c) {
+            whole.add({"x" + std::to_string(c),
+                       kind,
+                       array.data() + c * array.stride(1),
+                       array.stride(0),
+                       {},
+                       owner});
+          }
+          return whole;
+        },
+        nb::arg("array").noconvert(), nb::arg("kind"));
   }
 }
 

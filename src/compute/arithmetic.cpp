@@ -154,7 +154,8 @@ void execute(const RowEnds<T>& op) {
     Vec<T> low = first;
     Vec<T> high = first;
     for (const auto at : Sweep<T>(in.cols)) {
-      const Vec<T> value = at.whole() ? at.load(in[r]) : hn::IfThenElse(at.live(), at.load(in[r]), first);
+      const Vec<T> value =
+          at.whole() ? at.load(in[r]) : hn::IfThenElse(at.live(), at.load(in[r]), first);
       low = hn::Min(low, value);
       high = hn::Max(high, value);
     }
@@ -175,7 +176,8 @@ void execute(const KeepNearer<T>& op) {
       at.store(sums[0], hn::MulAdd(gap, gap, at.load(sums[0])));
     }
   }
-  for (const auto at : Sweep<T>(points.cols)) at.store(distances, hn::Min(at.load(distances), at.load(sums[0])));
+  for (const auto at : Sweep<T>(points.cols))
+    at.store(distances, hn::Min(at.load(distances), at.load(sums[0])));
 }
 
 // Box and Muller's transform of the two halves of a random word.
@@ -192,7 +194,8 @@ void execute(const FillNormal<T>& op) {
         level[i] = static_cast<T>(static_cast<int32_t>(bits >> 41)) + T{0.5};
         turn[i] = static_cast<T>(static_cast<int32_t>(bits));
       }
-      const Vec<T> radius = hn::Sqrt(splat<T>(-2) * log(hn::Load(Tag<T>(), level) * splat<T>(0x1p-23)));
+      const Vec<T> radius =
+          hn::Sqrt(splat<T>(-2) * log(hn::Load(Tag<T>(), level) * splat<T>(0x1p-23)));
       const Vec<T> angle = hn::Load(Tag<T>(), turn) * splat<T>(std::numbers::pi * 0x1p-31);
       at.store(out[r], radius * hn::Cos(Tag<T>(), angle));
     }

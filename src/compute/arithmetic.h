@@ -91,7 +91,8 @@ struct SoftmaxColumns {
   void run() const;
 };
 
-// For each column, the least of values[r][c] + offsets[r] and the first row that has it, as a number.
+// For each column, the least of values[r][c] + offsets[r] and the first row that has it, as a
+// number.
 template <class T>
 struct ColumnMinima {
   T* least;
@@ -193,7 +194,8 @@ void add_to_diagonal(View<T> matrix, std::type_identity_t<T> value) {
 
 template <class T>
 void zero_upper(View<T> matrix) {
-  for (Index i = 0; i < matrix.rows; ++i) std::fill(matrix[i] + i + 1, matrix[i] + matrix.cols, T{0});
+  for (Index i = 0; i < matrix.rows; ++i)
+    std::fill(matrix[i] + i + 1, matrix[i] + matrix.cols, T{0});
 }
 
 // Fills `out` with copies of `in`, side by side: copy k of column c is column k * in.cols + c.

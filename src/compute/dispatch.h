@@ -13,15 +13,15 @@
 #include "compute/instruction_set.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define ASKANCE_OPERATION(Op)                                                             \
-  template <class T>                                                                      \
-  void Op<T>::run() const {                                                               \
-    using Function = void (*)(const Op<T>&);                                              \
-    static constexpr Function kVersions[] = {                                             \
-        &HWY_STATIC_DISPATCH(execute), HWY_CHOOSE_AVX2(execute), HWY_CHOOSE_AVX3(execute)}; \
-    const Function chosen = kVersions[static_cast<int>(active_instruction_set())];        \
-    (chosen != nullptr ? chosen : kVersions[0])(*this);                                   \
-  }                                                                                       \
-  template struct Op<float>;                                                              \
+#define ASKANCE_OPERATION(Op)                                                                     \
+  template <class T>                                                                              \
+  void Op<T>::run() const {                                                                       \
+    using Function = void (*)(const Op<T>&);                                                      \
+    static constexpr Function kVersions[] = {&HWY_STATIC_DISPATCH(execute),                       \
+                                             HWY_CHOOSE_AVX2(execute), HWY_CHOOSE_AVX3(execute)}; \
+    const Function chosen = kVersions[static_cast<int>(active_instruction_set())];                \
+    (chosen != nullptr ? chosen : kVersions[0])(*this);                                           \
+  }                                                                                               \
+  template struct Op<float>;                                                                      \
   template struct Op<double>
 // NOLINTEND(bugprone-macro-parentheses)

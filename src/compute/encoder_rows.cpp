@@ -34,7 +34,8 @@ void execute(const WarpRows<T>& op) {
         z = hn::MulAdd(splat<T>(c[Warp::kCurved]), bent, z);
       }
       for (Index k = 0; k < Warp::kRamps && c[Warp::kHeights + k] != 0; ++k) {
-        const Vec<T> share = (inside - splat<T>(c[Warp::kStarts + k])) * splat<T>(c[Warp::kSteepnesses + k]);
+        const Vec<T> share =
+            (inside - splat<T>(c[Warp::kStarts + k])) * splat<T>(c[Warp::kSteepnesses + k]);
         z = hn::MulAdd(splat<T>(c[Warp::kHeights + k]), clamp(share, 0, 1), z);
       }
       if (changes != nullptr && c[Warp::kLow] == c[Warp::kHigh]) {
@@ -54,7 +55,8 @@ void execute(const SquaredDistances<T>& op) {
     const Vec<T> x_norm = at.load(x_norms);
     Vec<T> best = splat<T>(hwy::HighestValue<T>());
     for (Index m = 0; m < values.rows; ++m) {
-      const Vec<T> raw = hn::MulAdd(splat<T>(-2), at.load(values[m]), x_norm + splat<T>(z_norms[m]));
+      const Vec<T> raw =
+          hn::MulAdd(splat<T>(-2), at.load(values[m]), x_norm + splat<T>(z_norms[m]));
       const Vec<T> squared = hn::Max(splat<T>(0), raw);
       at.store(values[m], squared);
       best = hn::Min(best, squared);
@@ -97,7 +99,8 @@ void execute(const NeighbourWeights<T>& op) {
     nearest = hn::Max(zero, nearest);
     Vec<T> mass = zero;
     for (Index m = 0; m < values.rows; ++m) {
-      const Vec<T> weight = splat<T>(counts[m]) * closeness(nearest, hn::Max(zero, at.load(values[m])));
+      const Vec<T> weight =
+          splat<T>(counts[m]) * closeness(nearest, hn::Max(zero, at.load(values[m])));
       at.store(values[m], weight);
       mass = mass + weight;
     }

@@ -11,7 +11,14 @@ namespace askance {
 struct Warp {
   static constexpr Index kRamps = 8;
   enum : Index {
-    kLow, kHigh, kShift, kLinear, kCurved, kOrigin, kGain, kSlope,
+    kLow,
+    kHigh,
+    kShift,
+    kLinear,
+    kCurved,
+    kOrigin,
+    kGain,
+    kSlope,
     kStarts,
     kSteepnesses = kStarts + kRamps,
     kHeights = kSteepnesses + kRamps,
@@ -42,8 +49,8 @@ struct SquaredDistances {
 // Both operations below weigh a point by count ((least + 0.02) / (distance + 0.02))^4, which picks
 // out the few nearest at any distance.
 
-// Replaces squared distances with exp(-(distance - least) / 2), which cannot all underflow, and sets
-// `local` to the weighted mean of `levels`.
+// Replaces squared distances with exp(-(distance - least) / 2), which cannot all underflow, and
+// sets `local` to the weighted mean of `levels`.
 template <class T>
 struct ShiftedKernel {
   View<T> values;

@@ -7,9 +7,8 @@
 #define ASKANCE_LANES_INL_H
 #endif
 
-#include <hwy/highway.h>
-
 #include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
 
 #include "compute/matrix.h"
 
@@ -130,7 +129,11 @@ HWY_INLINE WithSlope<V> softplus(V x) {
 // t = 1 / (1 + z / 3), where p is a Chebyshev fit; the relative error is below 1e-8 throughout.
 template <class V>
 HWY_INLINE WithSlope<V> normal_cdf(V z) {
-  constexpr double kFit[] = {2.063590107905e-05, -1.518670544559e-05, -0.0001387279462796, 0.0001389155857473, 0.0005302472286507, -0.0007477574771717, -0.001768514252752, 0.003359563383911, 0.006893957352564, -0.01497892358904, -0.04192770151182, 0.07147342837439, 0.6985919242029, -1.414579040897};
+  constexpr double kFit[] = {2.063590107905e-05, -1.518670544559e-05, -0.0001387279462796,
+                             0.0001389155857473, 0.0005302472286507,  -0.0007477574771717,
+                             -0.001768514252752, 0.003359563383911,   0.006893957352564,
+                             -0.01497892358904,  -0.04192770151182,   0.07147342837439,
+                             0.6985919242029,    -1.414579040897};
   const V one = like(z, 1);
   const V t = one / hn::MulAdd(hn::Abs(z), like(z, 1.0 / 3), one);
   const V u = t + t - one;

@@ -57,7 +57,8 @@ void execute(const FlooredRoot<T>& op) {
       const Vec<T> inner = hn::MulAdd(splat<T>(gain), at.load(values[r]), splat<T>(offset));
       const Vec<T> root = hn::Sqrt(splat<T>(scale) * hn::Max(splat<T>(floor), inner));
       at.store(values[r], root);
-      at.store(slopes[r], hn::IfThenElseZero(inner > splat<T>(floor), splat<T>(scale * gain / 2) / root));
+      at.store(slopes[r],
+               hn::IfThenElseZero(inner > splat<T>(floor), splat<T>(scale * gain / 2) / root));
     }
   }
 }

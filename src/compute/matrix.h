@@ -67,13 +67,13 @@ void copy(View<T> out, In<T> in) {
 }
 
 struct AlignedDelete {
-  void operator()(void* memory) const { ::operator delete(memory, std::align_val_t{kCacheLine}); }
+  void operator()(void* memory) const { ::operator delete (memory, std::align_val_t{kCacheLine}); }
 };
 using AlignedMemory = std::unique_ptr<void, AlignedDelete>;
 
 inline AlignedMemory allocate_with_slack(Index bytes) {
   const auto size = static_cast<size_t>(bytes + kCacheLine);
-  return AlignedMemory(::operator new(size, std::align_val_t{kCacheLine}));
+  return AlignedMemory(::operator new (size, std::align_val_t{kCacheLine}));
 }
 
 // Owns its entries, which start at zero.

@@ -1,6 +1,7 @@
 #include "compute/mixture_rows.h"
 
 #include <limits>
+
 #include "compute/arithmetic.h"
 #include "compute/dispatch.h"
 
@@ -27,7 +28,8 @@ View<T> inverse_deviations(In<T> variances) {
 
 // With `sign` -1 this is the upper tail, which keeps its precision where the CDF is nearly one.
 template <class T>
-HWY_INLINE WithSlope<Vec<T>> tail(const Mixture<T>& m, In<T> inverse, Sweep<T> at, Vec<T> y, Vec<T> sign) {
+HWY_INLINE WithSlope<Vec<T>> tail(const Mixture<T>& m, In<T> inverse, Sweep<T> at, Vec<T> y,
+                                  Vec<T> sign) {
   WithSlope<Vec<T>> sum{splat<T>(0), splat<T>(0)};
   for (Index i = 0; i < m.components(); ++i) {
     const Vec<T> weight = at.load(m.weights[i]);
@@ -59,7 +61,8 @@ void execute(const MixtureLogDensity<T>& op) {
       const Vec<T> variance = at.load(m.variances[i]);
       const Vec<T> error = at.load(y) - at.load(m.means[i]);
       const Vec<T> height = (at.load(m.weights[i]) + tiny) / hn::Sqrt(variance);
-      at.store(shares[i], log(height) - splat<T>(0.5) * (error * error / variance + splat<T>(kLogTwoPi)));
+      at.store(shares[i],
+               log(height) - splat<T>(0.5) * (error * error / variance + splat<T>(kLogTwoPi)));
     }
   }
   SoftmaxColumns<T>{shares, out}.run();

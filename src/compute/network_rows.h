@@ -27,8 +27,8 @@ struct Dropout {
   void run() const;
 };
 
-// Likelihoods add each column's log-density to `log_density`, and replace the network's outputs with
-// its derivatives. A NaN in x is a gap: it has no density and no derivative.
+// Likelihoods add each column's log-density to `log_density`, and replace the network's outputs
+// with its derivatives. A NaN in x is a gap: it has no density and no derivative.
 
 // The variance is softplus(raw) + floor.
 template <class T>

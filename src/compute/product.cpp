@@ -1,7 +1,7 @@
 #include "compute/product.h"
 
-#include "compute/scratch.h"
 #include "compute/dispatch.h"
+#include "compute/scratch.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -101,14 +101,16 @@ template <int kVectors, class T>
 HWY_INLINE void multiply_panel_of(Index vectors, const Panel<T>& p, Index row, Index end, Index col,
                                   Index from, Index to) {
   if constexpr (kVectors > 1) {
-    if (vectors < kVectors) return multiply_panel_of<kVectors - 1>(vectors, p, row, end, col, from, to);
+    if (vectors < kVectors)
+      return multiply_panel_of<kVectors - 1>(vectors, p, row, end, col, from, to);
   }
   multiply_panel<kVectors>(p, row, end, col, from, to);
 }
 
 // Transposes a square of 128-bit vectors, which every instruction set shuffles cheaply.
 template <class T>
-HWY_INLINE void transpose_square(T* out, [[maybe_unused]] Index out_stride, const T* in, [[maybe_unused]] Index in_stride) {
+HWY_INLINE void transpose_square(T* out, [[maybe_unused]] Index out_stride, const T* in,
+                                 [[maybe_unused]] Index in_stride) {
   const hn::CappedTag<T, 16 / sizeof(T)> tag;
   constexpr size_t kSide = hn::MaxLanes(tag);
   if constexpr (kSide == 1) {
@@ -157,7 +159,8 @@ void execute(const MirrorLower<T>& op) {
   const View<T> m = op.matrix;
   for (Index first = 0; first < m.rows; first += kStrip) {
     const Index count = std::min(kStrip, m.rows - first);
-    execute(Transpose<T>{m.top(first).col_range(first, count), m.row_range(first, count).left(first)});
+    execute(
+        Transpose<T>{m.top(first).col_range(first, count), m.row_range(first, count).left(first)});
     for (Index r = first; r < first + count; ++r) {
       for (Index c = first; c < r; ++c) m[c][r] = m[r][c];
     }
@@ -174,8 +177,14 @@ void execute(const Multiply<T>& op) {
     b = turned;
   }
   const In<T> a = op.a.stored;
-  Panel<T> p{a.data, op.a.transposed ? 1 : a.stride, op.a.transposed ? a.stride : 1, b, op.out,
-             op.scale, op.accumulate, op.a.shape};
+  Panel<T> p{a.data,
+             op.a.transposed ? 1 : a.stride,
+             op.a.transposed ? a.stride : 1,
+             b,
+             op.out,
+             op.scale,
+             op.accumulate,
+             op.a.shape};
   constexpr Index kWidth = kBlockVectors * kLanes<T>;
   for (Index depth = 0; depth == 0 || depth < b.rows; depth += kDepth) {
     for (Index band = 0; band < op.out.rows; band += kBandRows) {
@@ -185,7 +194,8 @@ void execute(const Multiply<T>& op) {
         Index to = std::min(b.rows, depth + kDepth);
         if (op.b.shape == Shape::kUpper) to = std::min(to, col + kWidth);
         multiply_panel_of<kBlockVectors>(ceil_div(op.out.cols - col, kLanes<T>), p,
-                                         op.lower_only ? std::max(band, col) : band, end, col, from, to);
+                                         op.lower_only ? std::max(band, col) : band, end, col, from,
+                                         to);
       }
     }
     p.accumulate = true;

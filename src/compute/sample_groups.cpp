@@ -76,7 +76,8 @@ template <class T>
 void execute(const MixSamples<T>& op) {
   for (Index i = 0; i < op.samples; ++i) {
     for (const auto at : Sweep<T>(op.weights.cols)) {
-      for (Index first = 0; first < op.samples; first += kGroup) mix_group<kGroup>(op, at, i, first);
+      for (Index first = 0; first < op.samples; first += kGroup)
+        mix_group<kGroup>(op, at, i, first);
     }
   }
 }

@@ -29,11 +29,13 @@ void covariance(KernelFamily family, Covariance<T> out, In<T> z, const T* z_norm
 }
 
 template <class T>
-void covariance_adjoint(KernelFamily family, Covariance<T> forward, View<T> d_values, In<T> z, In<T> x,
-                        View<T> d_z, View<T> d_x, In<T> x_turned) {
+void covariance_adjoint(KernelFamily family, Covariance<T> forward, View<T> d_values, In<T> z,
+                        In<T> x, View<T> d_z, View<T> d_x, In<T> x_turned) {
   const ScratchScope scope;
   if (family == KernelFamily::kAdditive) {
-    return AdditiveKernelAdjoint<T>{d_z, d_x ? d_x : scratch_zeros<T>(x.rows, x.cols), d_values, z, x}.run();
+    return AdditiveKernelAdjoint<T>{d_z, d_x ? d_x : scratch_zeros<T>(x.rows, x.cols), d_values, z,
+                                    x}
+        .run();
   }
   const View<T> e = d_values;
   Hadamard<T>{e, e, forward.slopes}.run();
@@ -48,10 +50,10 @@ void covariance_adjoint(KernelFamily family, Covariance<T> forward, View<T> d_va
   Hadamard<T>{d_x, x, col_sums.repeated(x.rows), -1, true}.run();
 }
 
-#define ASKANCE_INSTANTIATE(T)                                                                 \
-  template decltype(scratch_covariance<T>) scratch_covariance<T>;                               \
-  template decltype(squared_norms<T>) squared_norms<T>;                                        \
-  template decltype(covariance<T>) covariance<T>;                                              \
+#define ASKANCE_INSTANTIATE(T)                                    \
+  template decltype(scratch_covariance<T>) scratch_covariance<T>; \
+  template decltype(squared_norms<T>) squared_norms<T>;           \
+  template decltype(covariance<T>) covariance<T>;                 \
   template decltype(covariance_adjoint<T>) covariance_adjoint<T>
 ASKANCE_INSTANTIATE(float);
 ASKANCE_INSTANTIATE(double);

@@ -8,7 +8,8 @@ namespace askance {
 template <class T>
 struct Covariance {
   View<T> values;
-  View<T> slopes;  // -2 dk/d(r^2); `values` itself for the RBF kernel, and unused by the additive one
+  View<T>
+      slopes;  // -2 dk/d(r^2); `values` itself for the RBF kernel, and unused by the additive one
 
   Covariance row_range(Index first, Index count) const {
     return {values.row_range(first, count), slopes.row_range(first, count)};
@@ -29,7 +30,7 @@ void covariance(KernelFamily family, Covariance<T> out, In<T> z, const T* z_norm
 //   d_z += E x' - rowsum(E) z,    d_x += z' E - colsum(E) x.
 // `d_values` is destroyed, and `d_x` may be empty. `x_turned` is x', if the caller has it.
 template <class T>
-void covariance_adjoint(KernelFamily family, Covariance<T> forward, View<T> d_values, In<T> z, In<T> x,
-                        View<T> d_z, View<T> d_x, In<T> x_turned = {});
+void covariance_adjoint(KernelFamily family, Covariance<T> forward, View<T> d_values, In<T> z,
+                        In<T> x, View<T> d_z, View<T> d_x, In<T> x_turned = {});
 
 }  // namespace askance

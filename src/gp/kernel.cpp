@@ -15,14 +15,17 @@ Kernel<T>::Kernel(Parameters<T>& parameters, const std::string& name, const Kern
     : p_(parameters),
       family_(shape.family),
       points_(parameters.add(name + "points", shape.points, shape.features, shape.point_learning)),
-      log_lengths_(parameters.add(name + "log_lengths", 1, shape.ard ? shape.features : 1, shape.length_learning)),
+      log_lengths_(parameters.add(name + "log_lengths", 1, shape.ard ? shape.features : 1,
+                                  shape.length_learning)),
       inverse_lengths_(parameters.add_prepared(1, shape.features)),
       scaled_(parameters.add_prepared(shape.points, shape.features)),
       norms_(parameters.add_prepared(1, shape.points)),
       wide_(parameters.add_wide_prepared(shape.points, shape.features)),
       wide_turned_(parameters.add_wide_prepared(shape.features, shape.points)),
       gram_(parameters.add_wide_prepared(shape.points, shape.points)),
-      gram_slopes_(family_ == KernelFamily::kRbf ? gram_ : parameters.add_wide_prepared(shape.points, shape.points)) {}
+      gram_slopes_(family_ == KernelFamily::kRbf
+                       ? gram_
+                       : parameters.add_wide_prepared(shape.points, shape.points)) {}
 
 // The Gram matrix comes from the same rounded Z / l that the rows see.
 template <class T>
@@ -49,10 +52,12 @@ void Kernel<T>::prepare(Team& team) {
     const Index end = std::min(size(), first + kBand);
     const Covariance<double> band = all.row_range(first, end - first);
     const View<double> z = wide.row_range(first, end - first);
-    covariance<double>(family_, {band.values.left(end), band.slopes.left(end)}, z, squared_norms<double>(z)[0], turned.left(end));
+    covariance<double>(family_, {band.values.left(end), band.slopes.left(end)}, z,
+                       squared_norms<double>(z)[0], turned.left(end));
     for (Index m = first; m < end; ++m) all.values[m][m] = 1;
     transpose(all.values.top(first).col_range(first, z.rows), band.values.left(first));
-    if (all.slopes.data != all.values.data) transpose(all.slopes.top(first).col_range(first, z.rows), band.slopes.left(first));
+    if (all.slopes.data != all.values.data)
+      transpose(all.slopes.top(first).col_range(first, z.rows), band.slopes.left(first));
   });
 }
 
@@ -80,9 +85,11 @@ void Kernel<T>::subtract_from_lengths(In<T> by_feature, const Tensors<T>& gradie
 }
 
 template <class T>
-View<T> Kernel<T>::backward(const Trace& trace, View<T> d_values, const Tensors<T>& gradient, View<T> d_scaled) const {
+View<T> Kernel<T>::backward(const Trace& trace, View<T> d_values, const Tensors<T>& gradient,
+                            View<T> d_scaled) const {
   if (!d_scaled) d_scaled = scratch_zeros<T>(features(), d_values.cols);
-  covariance_adjoint<T>(family_, trace.k, d_values, scaled_points(), trace.scaled, gradient[points_], d_scaled);
+  covariance_adjoint<T>(family_, trace.k, d_values, scaled_points(), trace.scaled,
+                        gradient[points_], d_scaled);
   const View<T> stretch = scratch_zeros<T>(1, features());
   AddRowDots<T>{stretch[0], d_scaled, trace.scaled}.run();
   subtract_from_lengths(stretch, gradient);
@@ -99,14 +106,17 @@ void Kernel<T>::finish(Team& team, View<double> d_gram, const Tensors<T>& gradie
   const View<T> stretches = scratch<T>(ceil_div(size(), kRows), features());
   team.for_ranges(size(), kRows, [&](Index first, Index count) {
     const View<double> d_wide = scratch_zeros<double>(count, features());
-    covariance_adjoint<double>(family_, gram_covariance().row_range(first, count), d_gram.row_range(first, count),
-                               wide.row_range(first, count), p_.wide(wide_turned_), d_wide, {}, wide);
+    covariance_adjoint<double>(family_, gram_covariance().row_range(first, count),
+                               d_gram.row_range(first, count), wide.row_range(first, count),
+                               p_.wide(wide_turned_), d_wide, {}, wide);
     const View<T> d_points = gradient[points_].row_range(first, count);
     add(d_points, narrowed<T>(d_wide), 2);
-    ColumnDots<T>{stretches[first / kRows], d_points, scaled_points().row_range(first, count)}.run();
+    ColumnDots<T>{stretches[first / kRows], d_points, scaled_points().row_range(first, count)}
+        .run();
     Hadamard<T>{d_points, d_points, p_[inverse_lengths_].repeated(count)}.run();
   });
-  for (Index band = 0; band < stretches.rows; ++band) subtract_from_lengths(stretches.row(band), gradient);
+  for (Index band = 0; band < stretches.rows; ++band)
+    subtract_from_lengths(stretches.row(band), gradient);
 }
 
 template class Kernel<float>;

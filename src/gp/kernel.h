@@ -40,7 +40,8 @@ class Kernel {
   Trace forward(In<T> x) const;
   // Destroys `d_values`. `d_scaled` is the adjoint of x / l so far, or empty for zero; the adjoint
   // of x is returned.
-  View<T> backward(const Trace& trace, View<T> d_values, const Tensors<T>& gradient, View<T> d_scaled = {}) const;
+  View<T> backward(const Trace& trace, View<T> d_values, const Tensors<T>& gradient,
+                   View<T> d_scaled = {}) const;
   // Destroys `d_gram`, which is symmetric.
   void finish(Team& team, View<double> d_gram, const Tensors<T>& gradient) const;
 

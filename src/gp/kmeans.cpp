@@ -65,7 +65,8 @@ void recentre(Clusters& clusters, In<float> points, Team& team) {
     for (Index f = 0; f < count; ++f) {
       for (Index i = 0; i < points.cols; ++i) sums[f][clusters.labels[i]] += points[first + f][i];
       for (Index m = 0; m < sums.cols; ++m) {
-        clusters.centres[m][first + f] = static_cast<float>(sums[f][m] / static_cast<double>(clusters.counts[m]));
+        clusters.centres[m][first + f] =
+            static_cast<float>(sums[f][m] / static_cast<double>(clusters.counts[m]));
       }
     }
   });
@@ -98,14 +99,16 @@ View<float> pick_columns(In<float> points, std::span<const Index> picks) {
 Clusters kmeans(In<float> points, Index clusters, Index iterations, Random random, Team& team) {
   clusters = std::min(clusters, points.cols);
   Clusters found;
-  found.centres = seeds(points.left(std::min(points.cols, kCandidatesASeed * clusters)), clusters, random);
+  found.centres =
+      seeds(points.left(std::min(points.cols, kCandidatesASeed * clusters)), clusters, random);
   if (found.centres.rows < clusters) {
     // These are all the distinct points, or nearly, and a sample would lose the rare ones.
     found.centres = seeds(points, clusters, random);
     iterations = 1;
   }
   for (Index i = 0; i < iterations; ++i) {
-    const In<float> seen = i + 1 < iterations ? points.left(std::min(points.cols, kRowsACentre * clusters)) : points;
+    const In<float> seen =
+        i + 1 < iterations ? points.left(std::min(points.cols, kRowsACentre * clusters)) : points;
     found.labels.resize(seen.cols);
     team.for_ranges(seen.cols, 4 * kTile, [&](Index first, Index count) {
       find_nearest(&found.labels[first], found.centres, seen.col_range(first, count));

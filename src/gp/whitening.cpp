@@ -7,7 +7,8 @@
 namespace askance {
 
 template <class T>
-Whitening<T>::Whitening(Parameters<T>& parameters, const std::string& name, const KernelShape& shape, double jitter)
+Whitening<T>::Whitening(Parameters<T>& parameters, const std::string& name,
+                        const KernelShape& shape, double jitter)
     : p_(parameters),
       kernel_(parameters, name, shape),
       jitter_(jitter),
@@ -34,8 +35,10 @@ typename Whitening<T>::Trace Whitening<T>::forward(In<T> x) const {
 }
 
 template <class T>
-View<T> Whitening<T>::backward(const Trace& trace, In<T> d_a, const Tensors<T>& gradient, View<T> d_scaled, In<T> a_turned) const {
-  add_lower_product(gradient[outer_sum_], d_a, a_turned ? Factor<T>(a_turned) : transposed(trace.a));
+View<T> Whitening<T>::backward(const Trace& trace, In<T> d_a, const Tensors<T>& gradient,
+                               View<T> d_scaled, In<T> a_turned) const {
+  add_lower_product(gradient[outer_sum_], d_a,
+                    a_turned ? Factor<T>(a_turned) : transposed(trace.a));
   const View<T> d_k = scratch_like(d_a);
   multiply(d_k, lower_transposed(p_[inverse_]), d_a);
   return kernel_.backward(trace.kernel, d_k, gradient, d_scaled);

@@ -17,7 +17,8 @@ class Whitening {
     View<T> a;
   };
 
-  Whitening(Parameters<T>& parameters, const std::string& name, const KernelShape& shape, double jitter);
+  Whitening(Parameters<T>& parameters, const std::string& name, const KernelShape& shape,
+            double jitter);
 
   const Kernel<T>& kernel() const { return kernel_; }
   Index size() const { return kernel_.size(); }
@@ -25,8 +26,10 @@ class Whitening {
 
   [[nodiscard]] bool prepare(Team& team);
   Trace forward(In<T> x) const;
-  // Returns the adjoint of x. `d_scaled` is as in Kernel::backward. `a_turned` is a', if the caller has it.
-  View<T> backward(const Trace& trace, In<T> d_a, const Tensors<T>& gradient, View<T> d_scaled = {}, In<T> a_turned = {}) const;
+  // Returns the adjoint of x. `d_scaled` is as in Kernel::backward. `a_turned` is a', if the caller
+  // has it.
+  View<T> backward(const Trace& trace, In<T> d_a, const Tensors<T>& gradient, View<T> d_scaled = {},
+                   In<T> a_turned = {}) const;
   void finish(Team& team, const Tensors<T>& gradient) const;
 
  private:

@@ -36,13 +36,15 @@ std::vector<double> normal_strata(Index count) {
   const View<double> one = scratch_filled<double>(1, 1, 1);
   const View<double> strata = scratch<double>(1, count);
   transpose(strata, quantiles({one, scratch_zeros<double>(1, 1), one}, midpoints(count)));
-  if (count > 1) rescale(strata, std::sqrt(static_cast<double>(count) / dot<double>(strata, strata)));
+  if (count > 1)
+    rescale(strata, std::sqrt(static_cast<double>(count) / dot<double>(strata, strata)));
   return {strata[0], strata[0] + count};
 }
 
 std::vector<double> midpoints(Index count) {
   std::vector<double> levels(count);
-  for (Index i = 0; i < count; ++i) levels[i] = (static_cast<double>(i) + 0.5) / static_cast<double>(count);
+  for (Index i = 0; i < count; ++i)
+    levels[i] = (static_cast<double>(i) + 0.5) / static_cast<double>(count);
   return levels;
 }
 

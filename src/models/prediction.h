@@ -17,10 +17,14 @@ struct Prediction {
 
   static Prediction over(View<double> storage) {
     const Index count = storage.rows / 3;
-    return {{storage.top(count), storage.row_range(count, count), storage.row_range(2 * count, count)}, storage[3 * count]};
+    return {
+        {storage.top(count), storage.row_range(count, count), storage.row_range(2 * count, count)},
+        storage[3 * count]};
   }
 
-  static Prediction in_scratch(Index components, Index cols) { return over(scratch<double>(storage_rows(components), cols)); }
+  static Prediction in_scratch(Index components, Index cols) {
+    return over(scratch<double>(storage_rows(components), cols));
+  }
 };
 
 // Each column's mean and variance, as two rows in scratch memory.

@@ -15,15 +15,19 @@ constexpr Index kMostClasses = 256;
 }  // namespace
 
 template <class T>
-ColumnLikelihood<T>::ColumnLikelihood(const Schema& schema, const Scaling<T>& scaling, bool all_bernoulli)
+ColumnLikelihood<T>::ColumnLikelihood(const Schema& schema, const Scaling<T>& scaling,
+                                      bool all_bernoulli)
     : schema_(schema), scaling_(scaling) {
   for (Index u = 0; u < schema.used_count(); ++u) {
     const ColumnModel& column = schema.used_column(u);
     if (column.is_category()) {
       categorical_.push_back(u);
       outputs_ += classes(u);
-    } else if (column.kind == ColumnKind::kBoolean || (all_bernoulli && column.kind == ColumnKind::kNumber)) {
-      require(column.lowest >= 0 && column.highest <= 1, "the Bernoulli likelihood needs values between 0 and 1, and column '", column.name, "' has others");
+    } else if (column.kind == ColumnKind::kBoolean ||
+               (all_bernoulli && column.kind == ColumnKind::kNumber)) {
+      require(column.lowest >= 0 && column.highest <= 1,
+              "the Bernoulli likelihood needs values between 0 and 1, and column '", column.name,
+              "' has others");
       bernoulli_.push_back(u);
       outputs_ += 1;
     } else {
@@ -55,11 +59,13 @@ View<T> ColumnLikelihood<T>::observe(In<double> cells, In<T> features) const {
     ++r;
   }
   for (const Index u : bernoulli_) {
-    std::ranges::transform(cells.span(u), out[r++], [](double cell) { return static_cast<T>(std::clamp(cell, 0.0, 1.0)); });
+    std::ranges::transform(cells.span(u), out[r++],
+                           [](double cell) { return static_cast<T>(std::clamp(cell, 0.0, 1.0)); });
   }
   for (const Index u : categorical_) {
     const auto last = static_cast<double>(classes(u) - 1);
-    std::ranges::transform(cells.span(u), out[r++], [&](double cell) { return static_cast<T>(std::min(cell, last)); });
+    std::ranges::transform(cells.span(u), out[r++],
+                           [&](double cell) { return static_cast<T>(std::min(cell, last)); });
   }
   return out;
 }
@@ -68,12 +74,16 @@ template <class T>
 void ColumnLikelihood<T>::evaluate(View<T> outputs, In<T> observations, T* log_density) const {
   const Index g = std::ssize(gaussian_);
   const Index b = std::ssize(bernoulli_);
-  GaussianLikelihood<T>{log_density, outputs.top(g), outputs.row_range(g, g), observations.top(g), static_cast<T>(kVarianceFloor)}.run();
-  BernoulliLikelihood<T>{log_density, outputs.row_range(2 * g, b), observations.row_range(g, b)}.run();
+  GaussianLikelihood<T>{log_density, outputs.top(g), outputs.row_range(g, g), observations.top(g),
+                        static_cast<T>(kVarianceFloor)}
+      .run();
+  BernoulliLikelihood<T>{log_density, outputs.row_range(2 * g, b), observations.row_range(g, b)}
+      .run();
   Index output = 2 * g + b;
   Index r = g + b;
   for (const Index u : categorical_) {
-    CategoricalLikelihood<T>{log_density, outputs.row_range(output, classes(u)), observations[r++]}.run();
+    CategoricalLikelihood<T>{log_density, outputs.row_range(output, classes(u)), observations[r++]}
+        .run();
     output += classes(u);
   }
 }
@@ -81,7 +91,8 @@ void ColumnLikelihood<T>::evaluate(View<T> outputs, In<T> observations, T* log_d
 template <class T>
 double ColumnLikelihood<T>::log_jacobian(In<double> cells, Index row) const {
   double sum = 0;
-  for (size_t r = 0; r < gaussian_.size(); ++r) sum += std::isnan(cells[gaussian_[r]][row]) ? 0 : log_slopes_[r];
+  for (size_t r = 0; r < gaussian_.size(); ++r)
+    sum += std::isnan(cells[gaussian_[r]][row]) ? 0 : log_slopes_[r];
   return sum;
 }
 
@@ -92,10 +103,12 @@ void ColumnLikelihood<T>::expected_cells(In<T> outputs, double* rows) const {
   for (Index i = 0; i < outputs.cols; ++i, rows += width) {
     Index r = 0;
     for (const Index u : gaussian_) {
-      rows[schema_.used()[u]] = schema_.used_column(u).restore(scaling_.restore(schema_.first_feature(u), outputs[r++][i]));
+      rows[schema_.used()[u]] = schema_.used_column(u).restore(
+          scaling_.restore(schema_.first_feature(u), outputs[r++][i]));
     }
     r *= 2;
-    for (const Index u : bernoulli_) rows[schema_.used()[u]] = 1 / (1 + std::exp(-double{outputs[r++][i]}));
+    for (const Index u : bernoulli_)
+      rows[schema_.used()[u]] = 1 / (1 + std::exp(-double{outputs[r++][i]}));
     for (const Index u : categorical_) {
       Index best = 0;
       for (Index level = 1; level + 1 < classes(u); ++level) {

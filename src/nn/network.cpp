@@ -23,7 +23,8 @@ Network<T>::Network(Parameters<T>& parameters, const std::string& name, NetworkS
 template <class T>
 void Network<T>::initialise(Random random, double gain, double last_gain) const {
   for (Index i = 0; i < depth(); ++i) {
-    const double variance = (i + 1 < depth() ? gain : last_gain) / static_cast<double>(weights(i).cols);
+    const double variance =
+        (i + 1 < depth() ? gain : last_gain) / static_cast<double>(weights(i).cols);
     fill_normal(weights(i), random.fork(i), std::sqrt(variance));
   }
 }
@@ -40,7 +41,8 @@ typename Network<T>::Trace Network<T>::forward(In<T> x, std::optional<Random> ra
     } else {
       const View<T> slopes = trace.steps[i].slopes = scratch_like(out);
       Activate<T>{out, slopes, bias(i)[0], shape_.activation}.run();
-      if (random && shape_.dropout > 0) Dropout<T>{out, slopes, random->fork(i), static_cast<T>(shape_.dropout)}.run();
+      if (random && shape_.dropout > 0)
+        Dropout<T>{out, slopes, random->fork(i), static_cast<T>(shape_.dropout)}.run();
       if (adds_input(i)) add(out, x);
     }
     x = trace.output = out;
@@ -49,7 +51,8 @@ typename Network<T>::Trace Network<T>::forward(In<T> x, std::optional<Random> ra
 }
 
 template <class T>
-View<T> Network<T>::backward(const Trace& trace, View<T> d_output, const Tensors<T>& gradient, bool want_input) const {
+View<T> Network<T>::backward(const Trace& trace, View<T> d_output, const Tensors<T>& gradient,
+                             bool want_input) const {
   for (Index i = depth() - 1; i >= 0; --i) {
     const auto [input, slopes] = trace.steps[i];
     const View<T> d_input = adds_input(i) ? scratch_copy(d_output) : scratch_like(input);

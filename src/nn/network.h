@@ -43,7 +43,8 @@ class Network {
   // Dropout applies only when `random` is given.
   Trace forward(In<T> x, std::optional<Random> random = {}) const;
   // Returns the adjoint of x, if that is wanted.
-  View<T> backward(const Trace& trace, View<T> d_output, const Tensors<T>& gradient, bool want_input = true) const;
+  View<T> backward(const Trace& trace, View<T> d_output, const Tensors<T>& gradient,
+                   bool want_input = true) const;
 
  private:
   struct Layer {

@@ -68,7 +68,8 @@ bool holds(const Json& json) {
   } else if constexpr (std::is_same_v<Value, std::string>) {
     return json.is_string();
   } else {
-    return json.is_array() && std::all_of(json.begin(), json.end(), holds<typename Value::value_type>);
+    return json.is_array() &&
+           std::all_of(json.begin(), json.end(), holds<typename Value::value_type>);
   }
 }
 
@@ -107,13 +108,17 @@ Archive Archive::from_json(std::string_view text) {
 
 std::string Archive::to_bytes() const {
   Json header;
-  header["__metadata__"] = {{"format", "askance"}, {"version", std::to_string(kFormatVersion)}, {"model", to_json()}};
+  header["__metadata__"] = {
+      {"format", "askance"}, {"version", std::to_string(kFormatVersion)}, {"model", to_json()}};
   size_t size = 0;
   for (const auto& [name, tensor] : content_->tensors) {
-    header[name] = {{"dtype", tensor.type}, {"shape", {tensor.rows, tensor.cols}}, {"data_offsets", {size, size + tensor.bytes.size()}}};
+    header[name] = {{"dtype", tensor.type},
+                    {"shape", {tensor.rows, tensor.cols}},
+                    {"data_offsets", {size, size + tensor.bytes.size()}}};
     size += tensor.bytes.size();
   }
-  header["checksum"] = {{"dtype", "U8"}, {"shape", {kWord}}, {"data_offsets", {size, size + kWord}}};
+  header["checksum"] = {
+      {"dtype", "U8"}, {"shape", {kWord}}, {"data_offsets", {size, size + kWord}}};
   std::string text = header.dump();
   text.resize((text.size() + kWord - 1) / kWord * kWord, ' ');
   require(text.size() <= kMostHeaderBytes && size + text.size() + 2 * kWord <= limits::kModelBytes,
@@ -144,16 +149,20 @@ Archive Archive::from_bytes(std::string_view bytes) {
     require(metadata.at("format") == "askance", "this is not an Askance model file");
     const auto version = metadata.at("version").get<std::string>();
     require(version == std::to_string(kFormatVersion), "the model file has format version ",
-            printable(version), " and this Askance reads version ", kFormatVersion, "; upgrade Askance");
+            printable(version), " and this Askance reads version ", kFormatVersion,
+            "; upgrade Askance");
     archive.content_->tree = parse(metadata.at("model").get_ref<const std::string&>());
     // Tensors lie in the order of their names, so they cannot overlap or outgrow the file.
     for (const auto& [name, entry] : header.items()) {
       if (name == "__metadata__" || name == "checksum") continue;
-      require(holds<std::vector<Index>>(entry.at("shape")), kDamaged, "a shape is not whole numbers");
+      require(holds<std::vector<Index>>(entry.at("shape")), kDamaged,
+              "a shape is not whole numbers");
       Tensor tensor{entry.at("dtype"), entry.at("shape").at(0), entry.at("shape").at(1), {}};
       require(tensor.rows >= 0 && tensor.rows <= limits::kModelBytes && tensor.cols >= 0 &&
-                  tensor.cols <= limits::kModelBytes, kDamaged, "a tensor has an impossible shape");
-      const size_t size = static_cast<size_t>(tensor.rows * tensor.cols) * (tensor.type == "F32" ? 4 : 8);
+                  tensor.cols <= limits::kModelBytes,
+              kDamaged, "a tensor has an impossible shape");
+      const size_t size =
+          static_cast<size_t>(tensor.rows * tensor.cols) * (tensor.type == "F32" ? 4 : 8);
       require(size <= data.size(), kDamaged, "a tensor is larger than the file");
       tensor.bytes = data.substr(0, size);
       data.remove_prefix(size);
@@ -213,7 +222,8 @@ std::pair<Index, Index> Node::checked_shape(const std::string& name, Index rows,
   const Tensor& tensor = found->second;
   const Index padded_bytes = padded_stride<T>(tensor.cols) * static_cast<Index>(sizeof(T));
   require(tensor.type == kTypeName<T> && (rows < 0 || rows == tensor.rows) &&
-              (cols < 0 || cols == tensor.cols) && (tensor.cols > 0 || tensor.rows <= limits::kFeatures) &&
+              (cols < 0 || cols == tensor.cols) &&
+              (tensor.cols > 0 || tensor.rows <= limits::kFeatures) &&
               tensor.rows <= limits::kModelBytes / padded_bytes,
           kDamaged, path_, name, " has the wrong type or shape");
   return {tensor.rows, tensor.cols};
@@ -250,8 +260,11 @@ template void Node::field(const std::string&, std::vector<std::string>&) const;
 template void Node::entries(const std::string&, View<float>) const;
 template void Node::entries(const std::string&, View<double>) const;
 template std::pair<Index, Index> Node::checked_shape<float>(const std::string&, Index, Index) const;
-template std::pair<Index, Index> Node::checked_shape<double>(const std::string&, Index, Index) const;
+template std::pair<Index, Index> Node::checked_shape<double>(const std::string&, Index,
+                                                             Index) const;
 
-uint64_t hash_bytes(const void* bytes, size_t size, uint64_t seed) { return XXH64(bytes, size, seed); }
+uint64_t hash_bytes(const void* bytes, size_t size, uint64_t seed) {
+  return XXH64(bytes, size, seed);
+}
 
 }  // namespace askance

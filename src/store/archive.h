@@ -53,7 +53,8 @@ class Node {
   bool has(const std::string& name) const;
   Node child(const std::string& name) const;
 
-  // bool, Index, uint64_t, double, std::string, and vectors of Index, uint64_t, double and std::string
+  // bool, Index, uint64_t, double, std::string, and vectors of Index, uint64_t, double and
+  // std::string
   template <class Value>
   void field(const std::string& name, Value& value) const;
 
@@ -94,7 +95,8 @@ class Node {
 
   // Calls visit(node, item) for each item. Items are made one by one, as their nodes are found.
   template <class Item, class Visit>
-  void list(const std::string& name, std::vector<Item>& items, Index most, const Visit& visit) const {
+  void list(const std::string& name, std::vector<Item>& items, Index most,
+            const Visit& visit) const {
     const Node parent = child(name);
     Index count = std::ssize(items);
     parent.bounded("count", count, 0, most);

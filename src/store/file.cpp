@@ -23,7 +23,8 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 [[noreturn]] void fail(const char* action, const fs::path& path, std::error_code cause) {
-  throw FileError(sentence("cannot ", action, " ", path.string(), ": ", cause.message()), cause.value());
+  throw FileError(sentence("cannot ", action, " ", path.string(), ": ", cause.message()),
+                  cause.value());
 }
 
 }  // namespace
@@ -32,8 +33,8 @@ std::string read_file(const fs::path& path, Index most_bytes) {
   std::error_code error;
   const uintmax_t size = fs::file_size(path, error);
   if (error) fail("read", path, error);
-  require(size <= static_cast<uintmax_t>(most_bytes), path.string(), " is larger than the limit of ",
-          most_bytes, " bytes for a model file");
+  require(size <= static_cast<uintmax_t>(most_bytes), path.string(),
+          " is larger than the limit of ", most_bytes, " bytes for a model file");
   const File file(std::fopen(path.c_str(), "rb"));
   if (!file) fail("read", path, last_error());
   std::string bytes(size, '\0');
@@ -49,7 +50,8 @@ void write_file_atomically(const fs::path& path, std::string_view bytes) {
   if (fs::exists(earlier) && !fs::is_regular_file(earlier)) {
     throw FileError(sentence("cannot write ", path.string(), ": it is not a regular file"), EINVAL);
   }
-  const fs::path draft = target.parent_path() / sentence(".askance-", std::random_device()(), ".tmp");
+  const fs::path draft =
+      target.parent_path() / sentence(".askance-", std::random_device()(), ".tmp");
   const File file(std::fopen(draft.c_str(), "wbx"));
   if (!file) fail("write", path, last_error());
   // A model holds traces of its training rows, so a private file stays private.

@@ -19,20 +19,24 @@ std::string_view trimmed(std::string_view text) {
 
 bool spells_a_gap(std::string_view text) {
   std::string folded(text.substr(0, 8));
-  for (char& letter : folded) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return folded.empty() || folded == "na" || folded == "n/a" || folded == "null" || folded == "none";
+  for (char& letter : folded)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return folded.empty() || folded == "na" || folded == "n/a" || folded == "null" ||
+         folded == "none";
 }
 
 int32_t checked_code(const Column& column, Index source_row) {
   const int32_t code = std::get<const int32_t*>(column.cells)[source_row * column.stride];
   if (code >= std::ssize(column.levels)) {
-    throw InputError(sentence(row_name(source_row), " of column '", column.name, "' has a code with no level"));
+    throw InputError(
+        sentence(row_name(source_row), " of column '", column.name, "' has a code with no level"));
   }
   return code;
 }
 
 template <class T>
-void read_values(const T* cells, Index stride, const Table& table, Index first, Index count, double* out) {
+void read_values(const T* cells, Index stride, const Table& table, Index first, Index count,
+                 double* out) {
   for (Index i = 0; i < count; ++i) out[i] = cells[table.source_row(first + i) * stride];
 }
 
@@ -66,10 +70,12 @@ std::string row_name(Index source_row) {
 
 CellReader::CellReader(const Column& column) : column_(&column) {
   by_code_.reserve(column.levels.size());
-  for (const std::string& level : column.levels) by_code_.push_back(parse_number(level).value_or(kUnusable));
+  for (const std::string& level : column.levels)
+    by_code_.push_back(parse_number(level).value_or(kUnusable));
 }
 
-CellReader::CellReader(const Column& column, const LevelIndex& levels) : column_(&column), levels_(&levels) {
+CellReader::CellReader(const Column& column, const LevelIndex& levels)
+    : column_(&column), levels_(&levels) {
   by_code_.reserve(column.levels.size());
   for (const std::string& level : column.levels) by_code_.push_back(position_of(level_name(level)));
 }
@@ -102,7 +108,8 @@ void CellReader::read(const Table& table, Index first, Index count, double* out)
 
 void CellReader::refuse(Index source_row) const {
   const std::string place = sentence(row_name(source_row), " of column '", column_->name, "'");
-  require(!column_->levels.empty(), place, " is infinite; replace inf with a number, or with NaN for a gap");
+  require(!column_->levels.empty(), place,
+          " is infinite; replace inf with a number, or with NaN for a gap");
   throw InputError(sentence(place, " is '", column_->levels[checked_code(*column_, source_row)],
                             "', which is not a finite number; correct it, or mark the column as "
                             "categorical or ignored when fitting"));

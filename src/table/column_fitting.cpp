@@ -26,21 +26,25 @@ bool named_like_an_identifier(const std::string& name) {
   std::vector<std::string> words(1);
   for (size_t i = 0; i < name.size(); ++i) {
     const auto letter = static_cast<unsigned char>(name[i]);
-    const bool hump = i > 0 && std::isupper(letter) != 0 && std::islower(static_cast<unsigned char>(name[i - 1])) != 0;
+    const bool hump = i > 0 && std::isupper(letter) != 0 &&
+                      std::islower(static_cast<unsigned char>(name[i - 1])) != 0;
     if ((std::isalpha(letter) == 0 || hump) && !words.back().empty()) words.emplace_back();
     if (std::isalpha(letter) != 0) words.back() += static_cast<char>(std::tolower(letter));
   }
   if (words.size() > 1 && words.back().empty()) words.pop_back();
-  return lists({"id", "key", "no", "nr", "number", "uid", "serial", "rowid", "idx"}, words.back()) ||
+  return lists({"id", "key", "no", "nr", "number", "uid", "serial", "rowid", "idx"},
+               words.back()) ||
          lists({"id", "unnamed"}, words.front()) ||
          (words.size() == 1 && lists({"index", "row"}, words.front()));
 }
 
 // Whole numbers that label rows: by their name or, where no target could depend on them, because
 // they count the rows one by one. A column of an unnamed array is always taken at face value.
-bool labels_rows(const Table& table, const CellReader& reader, const ColumnModel& model, bool supervised) {
+bool labels_rows(const Table& table, const CellReader& reader, const ColumnModel& model,
+                 bool supervised) {
   const Index cells = table.rows() - model.gaps;
-  if (!table.named() || model.kind != ColumnKind::kNumber || cells < kLeastIdentifiers) return false;
+  if (!table.named() || model.kind != ColumnKind::kNumber || cells < kLeastIdentifiers)
+    return false;
   const bool counts_rows = !supervised && cells >= kLeastCounter &&
                            model.highest - model.lowest + 1 == static_cast<double>(cells);
   if (!counts_rows && !named_like_an_identifier(model.name)) return false;
@@ -50,7 +54,8 @@ bool labels_rows(const Table& table, const CellReader& reader, const ColumnModel
   });
   if (std::ssize(values) < cells) return false;
   std::sort(values.begin(), values.end());
-  const auto distinct = static_cast<double>(std::unique(values.begin(), values.end()) - values.begin());
+  const auto distinct =
+      static_cast<double>(std::unique(values.begin(), values.end()) - values.begin());
   return distinct >= kNearlyAll * static_cast<double>(cells);
 }
 
@@ -59,13 +64,16 @@ void fit_cycles(const Table& table, const CellReader& reader, ColumnModel& model
   const double range = model.highest - model.lowest;
   for (const double period : {kDay, 7 * kDay, 365.2425 * kDay}) {
     bool moves = false;
-    reader.scan(table, [&](double cell) { moves |= std::abs(std::remainder(cell - model.lowest, period)) > period / 16; });
+    reader.scan(table, [&](double cell) {
+      moves |= std::abs(std::remainder(cell - model.lowest, period)) > period / 16;
+    });
     if (moves && range >= 2 * period) model.cycles.push_back(period);
   }
   if (range > 0) model.scale = range;
 }
 
-void fit_values(const Table& table, const Table& sample, const Column& column, bool supervised, ColumnModel& model) {
+void fit_values(const Table& table, const Table& sample, const Column& column, bool supervised,
+                ColumnModel& model) {
   const CellReader reader(column);
   std::vector<double> seen;
   const auto keep = [&](double cell) {
@@ -95,13 +103,15 @@ void fit_values(const Table& table, const Table& sample, const Column& column, b
     deviations += std::abs(cell - centre);
     differing += cell != centre ? 1 : 0;
   });
-  require(std::isfinite(deviations + (highest - lowest)), "the numbers in column '", model.name, "' are too large to add up");
+  require(std::isfinite(deviations + (highest - lowest)), "the numbers in column '", model.name,
+          "' are too large to add up");
   model.centre = centre;
   model.lowest = lowest;
   model.highest = highest;
   model.gaps = gaps;
   model.differing = differing;
-  if (differing > 0) model.scale = std::max(deviations / static_cast<double>(table.rows() - gaps), 1e-300);
+  if (differing > 0)
+    model.scale = std::max(deviations / static_cast<double>(table.rows() - gaps), 1e-300);
   if (model.kind == ColumnKind::kTime) fit_cycles(table, reader, model);
   if (labels_rows(table, reader, model, supervised)) model.left_out = "an identifier";
 }
@@ -116,21 +126,25 @@ bool spells_numbers(const Column& column, const std::vector<Index>& counts) {
     const std::string& text = column.levels[code];
     const std::optional<double> value = parse_number(text);
     if (value && std::isnan(*value)) continue;
-    if (value && text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') return false;
+    if (value && text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9')
+      return false;
     (value ? numbers : words) += static_cast<double>(counts[code]);
   }
   return numbers > words && (words <= 1 || numbers >= kNearlyAll * (numbers + words));
 }
 
-LevelIndex count_levels(const Table& table, const Column& column, const std::vector<Index>& code_counts) {
+LevelIndex count_levels(const Table& table, const Column& column,
+                        const std::vector<Index>& code_counts) {
   LevelIndex counts;
   if (std::holds_alternative<const int32_t*>(column.cells)) {
-    for (size_t code = 0; code < code_counts.size() && std::ssize(counts) <= limits::kCategoryLevels + 1; ++code) {
+    for (size_t code = 0;
+         code < code_counts.size() && std::ssize(counts) <= limits::kCategoryLevels + 1; ++code) {
       if (code_counts[code] > 0) counts[level_name(column.levels[code])] += code_counts[code];
     }
   } else {
     CellReader(column).scan(table, [&](double cell) {
-      if (std::ssize(counts) <= limits::kCategoryLevels + 1) ++counts[level_name(cell, column.kind)];
+      if (std::ssize(counts) <= limits::kCategoryLevels + 1)
+        ++counts[level_name(cell, column.kind)];
     });
   }
   counts.erase("");
@@ -138,8 +152,9 @@ LevelIndex count_levels(const Table& table, const Column& column, const std::vec
 }
 
 void fit_levels(const Table& table, const LevelIndex& counts, ColumnModel& model) {
-  require(std::ssize(counts) <= limits::kCategoryLevels, "column '", model.name, "' has more than the limit of ",
-          limits::kCategoryLevels, " levels; ignore it, or merge its levels");
+  require(std::ssize(counts) <= limits::kCategoryLevels, "column '", model.name,
+          "' has more than the limit of ", limits::kCategoryLevels,
+          " levels; ignore it, or merge its levels");
   std::vector<std::pair<Index, std::string>> ranked;
   for (const auto& [level, count] : counts) ranked.emplace_back(-count, level);
   std::sort(ranked.begin(), ranked.end());
@@ -152,7 +167,8 @@ void fit_levels(const Table& table, const LevelIndex& counts, ColumnModel& model
   }
 }
 
-void fit_effects(const Table& table, const Column& column, std::span<const float> target, ColumnModel& model) {
+void fit_effects(const Table& table, const Column& column, std::span<const float> target,
+                 ColumnModel& model) {
   const auto effects_without = [&](Index fold) {
     std::vector<double> sums(model.levels.size());
     std::vector<double> rows(model.levels.size(), kEffectPriorRows);
@@ -168,13 +184,15 @@ void fit_effects(const Table& table, const Column& column, std::span<const float
     return sums;
   };
   model.effects = effects_without(-1);
-  for (Index fold = 0; fold < ColumnModel::kEffectFolds; ++fold) model.fold_effects.push_back(effects_without(fold));
+  for (Index fold = 0; fold < ColumnModel::kEffectFolds; ++fold)
+    model.fold_effects.push_back(effects_without(fold));
 }
 
 bool nearly_all_distinct(const std::vector<Index>& counts) {
   const Index cells = std::accumulate(counts.begin(), counts.end(), Index{0});
   const auto distinct = std::ranges::count_if(counts, [](Index count) { return count > 0; });
-  return cells >= kLeastIdentifiers && static_cast<double>(distinct) >= kNearlyAll * static_cast<double>(cells);
+  return cells >= kLeastIdentifiers &&
+         static_cast<double>(distinct) >= kNearlyAll * static_cast<double>(cells);
 }
 
 }  // namespace
@@ -189,7 +207,8 @@ ColumnModel fit_column(const Table& table, const Table& sample, const Column& co
     return model;
   }
   std::vector<Index> code_counts;
-  if (std::holds_alternative<const int32_t*>(column.cells)) code_counts = count_codes(table, column);
+  if (std::holds_alternative<const int32_t*>(column.cells))
+    code_counts = count_codes(table, column);
   if (lists(options.categorical, column.name)) {
     model.kind = ColumnKind::kCategory;
   } else if (model.kind == ColumnKind::kText && spells_numbers(column, code_counts)) {

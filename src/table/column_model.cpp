@@ -17,7 +17,8 @@ constexpr double kFiveYears = 5 * 365.25 * 86400;
 constexpr Index kSigns = 32;
 
 template <class T>
-void encode_level(const ColumnModel& model, Index level, View<T> out, const std::vector<double>& effects, bool own) {
+void encode_level(const ColumnModel& model, Index level, View<T> out,
+                  const std::vector<double>& effects, bool own) {
   const Index levels = std::ssize(model.levels);
   if (levels <= ColumnModel::kMostOneHotLevels) {
     for (Index f = 0; f < levels; ++f) *out[f] = f == level ? std::numbers::sqrt2_v<T> / 2 : 0;
@@ -89,7 +90,8 @@ void ColumnModel::encode(const double* cells, View<T> features, Index own_first)
     const double shift = centre;
     const double gain = 1 / scale;
     for (Index i = 0; i < n; ++i) {
-      features[0][i] = static_cast<T>(std::clamp((cells[i] - shift) * gain, -kLargestFeature, kLargestFeature));
+      features[0][i] =
+          static_cast<T>(std::clamp((cells[i] - shift) * gain, -kLargestFeature, kLargestFeature));
     }
   }
   for (Index c = 0; c < std::ssize(cycles); ++c) {
@@ -113,12 +115,14 @@ void ColumnModel::serialize(const Node& node) {
   if (!used()) return;
   if (!is_category()) {
     node.field("centre", centre);
-    node.bounded("scale", scale, std::numeric_limits<double>::min(), std::numeric_limits<double>::max());
+    node.bounded("scale", scale, std::numeric_limits<double>::min(),
+                 std::numeric_limits<double>::max());
     node.field("lowest", lowest);
     node.field("highest", highest);
     node.bounded("differing", differing, 0, kMostRows);
     node.field("cycles", cycles);
-    require(cycles.size() <= 3 && std::ranges::all_of(cycles, [](double period) { return period >= 1; }),
+    require(cycles.size() <= 3 &&
+                std::ranges::all_of(cycles, [](double period) { return period >= 1; }),
             "the model file is damaged: column '", name, "' has impossible cycles");
     return;
   }
@@ -127,10 +131,12 @@ void ColumnModel::serialize(const Node& node) {
   node.field("effects", effects);
   if (!node.loading()) return;
   for (Index i = 0; i < std::ssize(levels); ++i) level_index[levels[i]] = i;
-  require(!levels.empty() && std::ssize(levels) <= limits::kCategoryLevels && level_index.size() == levels.size() &&
-              counts.size() == levels.size() && (effects.empty() || effects.size() == levels.size()) &&
-              std::ranges::all_of(counts, [](Index count) { return count > 0 && count <= kMostRows; }),
-          "the model file is damaged: the levels of column '", name, "' do not add up");
+  require(
+      !levels.empty() && std::ssize(levels) <= limits::kCategoryLevels &&
+          level_index.size() == levels.size() && counts.size() == levels.size() &&
+          (effects.empty() || effects.size() == levels.size()) &&
+          std::ranges::all_of(counts, [](Index count) { return count > 0 && count <= kMostRows; }),
+      "the model file is damaged: the levels of column '", name, "' do not add up");
 }
 
 }  // namespace askance

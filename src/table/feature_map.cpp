@@ -10,10 +10,12 @@ constexpr Index kFillerSample = 640;
 
 }  // namespace
 
-FeatureMap::FeatureMap(const Table& table, const ColumnOptions& options, std::span<const float> target, Random random, Team& team)
+FeatureMap::FeatureMap(const Table& table, const ColumnOptions& options,
+                       std::span<const float> target, Random random, Team& team)
     : schema_(table, options, target, random.fork(0), team), flags_gaps_(!target.empty()) {
   const ScratchScope scope;
-  const MatchedTable sample(schema_, table.select(random.fork(1).choose(kFillerSample, table.rows())));
+  const MatchedTable sample(schema_,
+                            table.select(random.fork(1).choose(kFillerSample, table.rows())));
   const View<float> features = scratch<float>(schema_.features(), sample.rows());
   schema_.encode(sample.cells(0, sample.rows()), features, -1);
   filler_ = GapFiller(schema_, features, random.fork(2));
@@ -36,7 +38,8 @@ View<T> FeatureMap::encode(In<double> cells, Index own_first) const {
   schema_.encode(cells, out, own_first);
   filler_.fill_gaps(out.top(schema_.features()));
   for (Index f = schema_.features(); f < features(); ++f) {
-    for (Index i = 0; i < cells.cols; ++i) out[f][i] = std::isnan(cells[info_[f].column][i]) ? 1 : 0;
+    for (Index i = 0; i < cells.cols; ++i)
+      out[f][i] = std::isnan(cells[info_[f].column][i]) ? 1 : 0;
   }
   return out;
 }

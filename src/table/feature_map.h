@@ -19,7 +19,8 @@ struct FeatureInfo {
 class FeatureMap {
  public:
   FeatureMap() = default;
-  FeatureMap(const Table& table, const ColumnOptions& options, std::span<const float> target, Random random, Team& team);
+  FeatureMap(const Table& table, const ColumnOptions& options, std::span<const float> target,
+             Random random, Team& team);
 
   const Schema& schema() const { return schema_; }
   const std::vector<FeatureInfo>& info() const { return info_; }

@@ -40,7 +40,9 @@ void fill_with_means(View<float> rows, In<float> sample) {
       sum += std::isnan(x) ? 0 : x;
       count += std::isnan(x) ? 0 : 1;
     }
-    std::ranges::replace_if(rows.span(f), [](float x) { return std::isnan(x); }, static_cast<float>(sum / std::max(count, 1.0)));
+    std::ranges::replace_if(
+        rows.span(f), [](float x) { return std::isnan(x); },
+        static_cast<float>(sum / std::max(count, 1.0)));
   }
 }
 
@@ -59,7 +61,8 @@ GapFiller::GapFiller(const Schema& schema, In<float> sample, Random random) {
   for (Index i = 0; i < probes; ++i) {
     for (Index u = 0; u < schema.used_count(); ++u) {
       if (random.uniform() > kHiddenShare) continue;
-      fill(hidden.row_range(schema.first_feature(u), schema.used_column(u).width()).col_range(i, 1), NAN);
+      fill(hidden.row_range(schema.first_feature(u), schema.used_column(u).width()).col_range(i, 1),
+           NAN);
     }
   }
   const View<float> close = closeness(hidden);

@@ -26,8 +26,9 @@ class GapFiller {
   View<float> closeness(In<float> rows) const;
   View<float> expectations(In<float> closeness, float sharpness) const;
 
-  Matrix<float> donors_;    // (features, donors), with no gaps
-  Matrix<float> compared_;  // (2 features, donors): the clipped donors, then minus half their squares
+  Matrix<float> donors_;  // (features, donors), with no gaps
+  Matrix<float>
+      compared_;  // (2 features, donors): the clipped donors, then minus half their squares
   double sharpness_ = 0;
 };
 

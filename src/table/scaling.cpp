@@ -26,7 +26,8 @@ Moments moments_of(In<float> row) {
 }  // namespace
 
 template <class T>
-Scaling<T>::Scaling(ScalingKind kind, const FeatureMap& map, In<float> sample) : table_(kRows, map.features()) {
+Scaling<T>::Scaling(ScalingKind kind, const FeatureMap& map, In<float> sample)
+    : table_(kRows, map.features()) {
   const std::vector<FeatureInfo>& info = map.info();
   const Index features = map.features();
   const Index flags_from = map.schema().features();

@@ -4,11 +4,11 @@
 
 namespace askance {
 
-  enum class ScalingKind {
-    kStandard,  // unit variance
-    kRange,     // equal ranges, with a mean variance of one
-    kSoft,      // 3 asinh(z / 3) of the standardised z, which only tames the tails
-  };
+enum class ScalingKind {
+  kStandard,  // unit variance
+  kRange,     // equal ranges, with a mean variance of one
+  kSoft,      // 3 asinh(z / 3) of the standardised z, which only tames the tails
+};
 
 // Puts features on the common scale that a kernel sees, and centres them. The features of a coded
 // column share one factor, so that the column as a whole counts like any other.

@@ -15,7 +15,8 @@ constexpr Index kColumnsATask = 8;
 std::unordered_map<std::string_view, const Column*> by_name(const Table& table) {
   std::unordered_map<std::string_view, const Column*> columns;
   for (const Column& column : table.columns()) {
-    require(columns.emplace(column.name, &column).second, "two columns are named '", column.name, "'");
+    require(columns.emplace(column.name, &column).second, "two columns are named '", column.name,
+            "'");
   }
   return columns;
 }
@@ -29,13 +30,16 @@ bool is_all_gaps(const Table& table, const Column& column) {
 
 }  // namespace
 
-Schema::Schema(const Table& table, const ColumnOptions& options, std::span<const float> target, Random random, Team& team)
+Schema::Schema(const Table& table, const ColumnOptions& options, std::span<const float> target,
+               Random random, Team& team)
     : columns_(table.columns().size()), rows_(table.rows()), named_(table.named()) {
-  require(rows_ >= 2, "at least 2 rows are needed to fit a model, and the table has ", rows_, " (n_samples = ", rows_, ")");
+  require(rows_ >= 2, "at least 2 rows are needed to fit a model, and the table has ", rows_,
+          " (n_samples = ", rows_, ")");
   require(!columns_.empty(), "the table has no columns");
   const auto known = by_name(table);
   for (const auto* names : {&options.ignore, &options.categorical}) {
-    for (const std::string& name : *names) require(known.contains(name), "the table has no column '", name, "'");
+    for (const std::string& name : *names)
+      require(known.contains(name), "the table has no column '", name, "'");
   }
   std::vector<Index> picks = random.choose(kMedianSample, rows_);
   std::sort(picks.begin(), picks.end());
@@ -55,20 +59,23 @@ void Schema::lay_out() {
     used_.push_back(c);
     first_feature_.push_back(features() + columns_[c].width());
   }
-  require(!used_.empty(), "no column can be used: each is empty, ignored, an identifier or free text");
-  require(features() <= limits::kFeatures, "the columns need ", features(), " features, and the limit is ", limits::kFeatures);
+  require(!used_.empty(),
+          "no column can be used: each is empty, ignored, an identifier or free text");
+  require(features() <= limits::kFeatures, "the columns need ", features(),
+          " features, and the limit is ", limits::kFeatures);
 }
 
 std::vector<CellReader> Schema::match(const Table& table) const {
   const bool use_names = named_ && table.named();
-  require(use_names || table.columns().size() == columns_.size(), "the table has ", table.columns().size(),
-          " columns, and the model was fitted on ", columns_.size());
+  require(use_names || table.columns().size() == columns_.size(), "the table has ",
+          table.columns().size(), " columns, and the model was fitted on ", columns_.size());
   const auto known = use_names ? by_name(table) : decltype(by_name(table))();
   std::vector<CellReader> readers;
   readers.reserve(used_.size());
   for (const Index c : used_) {
     const ColumnModel& model = columns_[c];
-    require(!use_names || known.contains(model.name), "the table lacks the column '", model.name, "'");
+    require(!use_names || known.contains(model.name), "the table lacks the column '", model.name,
+            "'");
     const Column& column = use_names ? *known.at(model.name) : table.columns()[c];
     const bool was_time = model.kind == ColumnKind::kTime;
     if (!model.is_category() && was_time != (column.kind == ColumnKind::kTime)) {
@@ -83,7 +90,8 @@ std::vector<CellReader> Schema::match(const Table& table) const {
 void Schema::serialize(const Node& node) {
   node.bounded("rows", rows_, 2, Index{1} << 48);
   node.field("named", named_);
-  node.list("columns", columns_, limits::kColumns, [](const Node& item, ColumnModel& column) { column.serialize(item); });
+  node.list("columns", columns_, limits::kColumns,
+            [](const Node& item, ColumnModel& column) { column.serialize(item); });
   if (node.loading()) lay_out();
 }
 

@@ -11,7 +11,8 @@ class Schema {
  public:
   Schema() = default;
   // `target` is standardised, or empty.
-  Schema(const Table& table, const ColumnOptions& options, std::span<const float> target, Random random, Team& team);
+  Schema(const Table& table, const ColumnOptions& options, std::span<const float> target,
+         Random random, Team& team);
 
   const std::vector<ColumnModel>& columns() const { return columns_; }
   // The columns that the model uses, as positions in `columns()`.

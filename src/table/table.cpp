@@ -9,7 +9,8 @@ namespace askance {
 namespace {
 
 void require_width(Index columns) {
-  require(columns <= limits::kColumns, "the table has more than the limit of ", limits::kColumns, " columns");
+  require(columns <= limits::kColumns, "the table has more than the limit of ", limits::kColumns,
+          " columns");
 }
 
 template <class T>
@@ -24,7 +25,8 @@ Table borrow_rows(const T* values, Index rows, Index columns) {
 
 template <class T>
 Column owning(std::string name, ColumnKind kind, std::vector<T> cells, Index rows) {
-  require(std::ssize(cells) == rows, "column '", name, "' has ", cells.size(), " rows and its table has ", rows);
+  require(std::ssize(cells) == rows, "column '", name, "' has ", cells.size(),
+          " rows and its table has ", rows);
   const auto owner = std::make_shared<const std::vector<T>>(std::move(cells));
   return {.name = std::move(name), .kind = kind, .cells = owner->data(), .owner = owner};
 }

@@ -20,7 +20,8 @@ constexpr double kConstantSpread = 1e-9;
 
 TargetScale::TargetScale(std::span<const double> y, bool may_warp) {
   const auto [lowest, highest] = std::ranges::minmax(y);
-  require(std::abs(lowest) < 1e150 && std::abs(highest) < 1e150, "the target's values are too large to square");
+  require(std::abs(lowest) < 1e150 && std::abs(highest) < 1e150,
+          "the target's values are too large to square");
   if (lowest == highest) {
     mean_ = lowest;
     deviation_ = kConstantSpread * (std::abs(lowest) > 1e-100 ? std::abs(lowest) : 1);
@@ -30,11 +31,14 @@ TargetScale::TargetScale(std::span<const double> y, bool may_warp) {
     if (!may_warp || warped()) break;
     const double origin = side > 0 ? lowest : highest;
     std::vector<double> rise;
-    for (const Index row : Random().choose(kQuantileSample, std::ssize(y))) rise.push_back(side * (y[row] - origin));
+    for (const Index row : Random().choose(kQuantileSample, std::ssize(y)))
+      rise.push_back(side * (y[row] - origin));
     std::sort(rise.begin(), rise.end());
     // Ties at the low end, such as zeros, say nothing about the magnitudes of the rest.
-    const std::span<const double> above(std::upper_bound(rise.begin(), rise.end(), 0.0), rise.end());
-    if (above.size() < 20 || above[above.size() * 98 / 100] < kWarpRatio * above[above.size() / 2]) continue;
+    const std::span<const double> above(std::upper_bound(rise.begin(), rise.end(), 0.0),
+                                        rise.end());
+    if (above.size() < 20 || above[above.size() * 98 / 100] < kWarpRatio * above[above.size() / 2])
+      continue;
     reach_ = std::min((highest - lowest) / above[above.size() / 20], 1e15);
     knee_ = (highest - lowest) / reach_;
     origin_ = origin;
@@ -82,14 +86,17 @@ void TargetScale::serialize(const Node& node) {
 void check_target(std::span<const double> y, Index rows) {
   require(std::ssize(y) == rows, "there are ", y.size(), " targets for ", rows, " rows");
   const auto bad = std::ranges::find_if(y, [](double value) { return std::isinf(value); });
-  if (bad != y.end()) throw InputError("the target of " + row_name(bad - y.begin()) + " is infinite");
+  if (bad != y.end())
+    throw InputError("the target of " + row_name(bad - y.begin()) + " is infinite");
 }
 
-LabelledRows::LabelledRows(const Table& all, std::span<const double> y, bool may_warp) : table(all) {
+LabelledRows::LabelledRows(const Table& all, std::span<const double> y, bool may_warp)
+    : table(all) {
   check_target(y, all.rows());
   left_out = std::ranges::count_if(y, [](double value) { return std::isnan(value); });
   const Index rows = all.rows() - left_out;
-  require(rows >= 2, "at least 2 rows with a target are needed to fit a model, and there are ", rows, " (n_samples = ", rows, ")");
+  require(rows >= 2, "at least 2 rows with a target are needed to fit a model, and there are ",
+          rows, " (n_samples = ", rows, ")");
   std::vector<double> known;
   if (left_out > 0) {
     std::vector<Index> kept;

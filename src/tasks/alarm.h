@@ -12,18 +12,23 @@ namespace askance {
 class Alarm {
  public:
   Alarm() = default;
-  Alarm(std::vector<double> scores, bool unlabelled) : ranks_(std::move(scores)), unlabelled_(unlabelled) { fit_tail(); }
+  Alarm(std::vector<double> scores, bool unlabelled)
+      : ranks_(std::move(scores)), unlabelled_(unlabelled) {
+    fit_tail();
+  }
 
   double p_value(double score) const {
     if (!unlabelled_ || std::isnan(score)) return ranks_.p_value(score);
-    return score > knee_ ? kTail * std::exp((knee_ - score) / decay_) : std::max(ranks_.p_value(score), 1.000001 * kTail);
+    return score > knee_ ? kTail * std::exp((knee_ - score) / decay_)
+                         : std::max(ranks_.p_value(score), 1.000001 * kTail);
   }
 
   double smallest_p_value() const { return unlabelled_ ? 0 : ranks_.smallest_p_value(); }
 
   double threshold(double alpha) const {
     if (alpha < smallest_p_value()) return kBeyondAnyScore;
-    return unlabelled_ && alpha <= kTail ? knee_ + decay_ * std::log(kTail / alpha) : ranks_.threshold(alpha);
+    return unlabelled_ && alpha <= kTail ? knee_ + decay_ * std::log(kTail / alpha)
+                                         : ranks_.threshold(alpha);
   }
 
   // A score that is flagged at any usual alpha.

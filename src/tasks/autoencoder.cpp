@@ -29,14 +29,16 @@ struct FittedAutoencoder : Fitted {
     askance::serialize(node.child("training"), training);
     typed.open(node, options.dtype, [&]<class T>(Typed<T>& t) {
       t.scaling.serialize(node.child("scaling"), map.features());
-      if (node.loading()) t.model = std::make_unique<VariationalAutoencoder<T>>(family, options, map, t.scaling);
+      if (node.loading())
+        t.model = std::make_unique<VariationalAutoencoder<T>>(family, options, map, t.scaling);
       serialize_parameters(node.child("parameters"), *t.model, team);
     });
   }
 
   template <class T>
   void fit(Typed<T>& t, const Table& table, Random random, Team& team) {
-    const Matrix<float> sample = fit_scaling(t.scaling, ScalingKind::kRange, map, table, random.fork(0), team);
+    const Matrix<float> sample =
+        fit_scaling(t.scaling, ScalingKind::kRange, map, table, random.fork(0), team);
     t.model = std::make_unique<VariationalAutoencoder<T>>(family, options, map, t.scaling);
     t.model->initialise(sample, random.fork(1), team);
     RowStore<T> features = store_rows(map, t.scaling, table, {}, 0, team);
@@ -44,11 +46,13 @@ struct FittedAutoencoder : Fitted {
     if (!t.model->likelihood().observes_features()) {
       observations = RowStore<T>(table.rows(), map.schema().used_count());
       for_tiles(MatchedTable(map.schema(), table), team, [&](In<double> cells, Index first) {
-        observations.put(first, t.model->likelihood().observe(cells, scaled_features(map, t.scaling, cells)));
+        observations.put(
+            first, t.model->likelihood().observe(cells, scaled_features(map, t.scaling, cells)));
       });
     }
     Checkpoint checkpoint = open_checkpoint(options, features);
-    const Index steps = std::min(kMostDefaultSteps, kDefaultPasses * ceil_div(table.rows(), options.batch_size));
+    const Index steps =
+        std::min(kMostDefaultSteps, kDefaultPasses * ceil_div(table.rows(), options.batch_size));
     const Schedule schedule{.steps = options.n_steps.value_or(steps),
                             .batch = options.batch_size,
                             .random = random.fork(2),
@@ -92,9 +96,12 @@ struct FittedAutoencoder : Fitted {
   EitherPrecision<Typed> typed;
 };
 
-const FittedAutoencoder& own(const std::shared_ptr<const Fitted>& fitted) { return static_cast<const FittedAutoencoder&>(*fitted); }
+const FittedAutoencoder& own(const std::shared_ptr<const Fitted>& fitted) {
+  return static_cast<const FittedAutoencoder&>(*fitted);
+}
 
-Model fit_autoencoder(AutoencoderKind family, const Table& rows, const AutoencoderOptions& options, const Runtime& runtime) {
+Model fit_autoencoder(AutoencoderKind family, const Table& rows, const AutoencoderOptions& options,
+                      const Runtime& runtime) {
   validate(options);
   Team team(runtime);
   const Random random(options.seed);
@@ -115,12 +122,15 @@ void require_family(const Model& model, const char* wanted) {
 std::shared_ptr<Fitted> blank_autoencoder(const std::string& kind) {
   const auto fitted = std::make_shared<FittedAutoencoder>();
   const auto found = std::ranges::find(kind_names(), kind);
-  require(found != kind_names().end(), "the file holds a kind of model that this Askance does not know");
+  require(found != kind_names().end(),
+          "the file holds a kind of model that this Askance does not know");
   fitted->family = static_cast<AutoencoderKind>(found - kind_names().begin());
   return fitted;
 }
 
-Autoencoder::Autoencoder(const Model& model) : Model(model) { require_kind<FittedAutoencoder>(*fitted_, "an autoencoder"); }
+Autoencoder::Autoencoder(const Model& model) : Model(model) {
+  require_kind<FittedAutoencoder>(*fitted_, "an autoencoder");
+}
 
 const TrainingSummary& Autoencoder::training() const { return own(fitted_).training; }
 
@@ -138,8 +148,10 @@ Encoding Autoencoder::encode(const Table& rows, const Runtime& runtime) const {
 
 Array Autoencoder::decode(const Array& latents, const Runtime& runtime) const {
   const FittedAutoencoder& self = own(fitted_);
-  require(latents.cols == self.options.latent_dim, "the latents have ", latents.cols, " columns, and the model has ", self.options.latent_dim, " latent dimensions");
-  require(std::ranges::all_of(latents.values, [](double z) { return std::abs(z) < 1e30; }), "the latents must be finite");
+  require(latents.cols == self.options.latent_dim, "the latents have ", latents.cols,
+          " columns, and the model has ", self.options.latent_dim, " latent dimensions");
+  require(std::ranges::all_of(latents.values, [](double z) { return std::abs(z) < 1e30; }),
+          "the latents must be finite");
   Array out(latents.rows, self.width());
   self.decode_into(out, runtime, [&]<class T>(const auto&, View<T> tile, Index first) {
     for (Index i = 0; i < tile.cols; ++i) {
@@ -149,7 +161,9 @@ Array Autoencoder::decode(const Array& latents, const Runtime& runtime) const {
   return out;
 }
 
-Array Autoencoder::reconstruct(const Table& rows, const Runtime& runtime) const { return decode(encode(rows, runtime).mean, runtime); }
+Array Autoencoder::reconstruct(const Table& rows, const Runtime& runtime) const {
+  return decode(encode(rows, runtime).mean, runtime);
+}
 
 std::vector<double> Autoencoder::anomaly_score(const Table& rows, const Runtime& runtime) const {
   std::vector<double> out(rows.rows());
@@ -159,14 +173,18 @@ std::vector<double> Autoencoder::anomaly_score(const Table& rows, const Runtime&
   return out;
 }
 
-std::vector<double> Autoencoder::log_likelihood(const Table& rows, Index samples, const Runtime& runtime) const {
+std::vector<double> Autoencoder::log_likelihood(const Table& rows, Index samples,
+                                                const Runtime& runtime) const {
   require_between("the number of samples", samples, 1, kMostSamples);
   const Random random = Random(own(fitted_).options.seed).fork(2);
   std::vector<double> out(rows.rows());
-  own(fitted_).for_features(rows, runtime, [&](const auto& model, In<double> cells, auto x, Index first) {
-    const auto scaled = model.log_likelihood(x, model.likelihood().observe(cells, x), samples, random);
-    for (Index i = 0; i < cells.cols; ++i) out[first + i] = scaled[0][i] + model.likelihood().log_jacobian(cells, i);
-  });
+  own(fitted_).for_features(
+      rows, runtime, [&](const auto& model, In<double> cells, auto x, Index first) {
+        const auto scaled =
+            model.log_likelihood(x, model.likelihood().observe(cells, x), samples, random);
+        for (Index i = 0; i < cells.cols; ++i)
+          out[first + i] = scaled[0][i] + model.likelihood().log_jacobian(cells, i);
+      });
   return out;
 }
 
@@ -178,14 +196,17 @@ Array Autoencoder::sample(Index count, uint64_t seed, const Runtime& runtime) co
   return out;
 }
 
-Array Autoencoder::variants(const Table& rows, Index count, uint64_t seed, const Runtime& runtime) const {
+Array Autoencoder::variants(const Table& rows, Index count, uint64_t seed,
+                            const Runtime& runtime) const {
   Array out = checked_array(rows.rows(), count, own(fitted_).width());
   const Encoding q = encode(rows, runtime);
   own(fitted_).decode_into(out, runtime, [&]<class T>(const auto&, View<T> tile, Index first) {
     for (Index i = 0; i < tile.cols; ++i) {
       const Index row = (first + i) / count;
       Random random = Random(seed).fork((first + i) % count);
-      for (Index d = 0; d < tile.rows; ++d) tile[d][i] = static_cast<T>(q.mean[row][d] + std::sqrt(q.variance[row][d]) * random.normal());
+      for (Index d = 0; d < tile.rows; ++d)
+        tile[d][i] =
+            static_cast<T>(q.mean[row][d] + std::sqrt(q.variance[row][d]) * random.normal());
     }
   });
   return out;
@@ -201,31 +222,37 @@ Array GPVAE::similarity(const Table& rows, const Runtime& runtime) const {
   const FittedAutoencoder& self = own(fitted_);
   require(self.options.kernel == KernelKind::kAdditive, "similarity needs kernel='additive'");
   Array out(rows.rows(), self.width());
-  self.for_features(rows, runtime, [&]<class T>(const auto& model, In<double>, View<T> x, Index first) {
-    const Kernel<T>& kernel = static_cast<const GpEncoder<T>&>(model.encoder()).kernel();
-    const View<T> scaled = kernel.scale(x);
-    const View<T> k = scratch<T>(kernel.size(), x.cols);
-    for (Index f = 0; f < x.rows; ++f) {
-      const Index u = self.map.info()[f].column;
-      const auto share = 1 / static_cast<double>(self.map.schema().used_column(u).width());
-      AdditiveKernel<T>{k, kernel.scaled_points().col_range(f, 1), scaled.row(f)}.run();
-      for (Index m = 0; m < k.rows; ++m) {
-        for (Index i = 0; i < k.cols; ++i) out[first + i][self.map.schema().used()[u]] += share * k[m][i];
-      }
-    }
-  });
+  self.for_features(
+      rows, runtime, [&]<class T>(const auto& model, In<double>, View<T> x, Index first) {
+        const Kernel<T>& kernel = static_cast<const GpEncoder<T>&>(model.encoder()).kernel();
+        const View<T> scaled = kernel.scale(x);
+        const View<T> k = scratch<T>(kernel.size(), x.cols);
+        for (Index f = 0; f < x.rows; ++f) {
+          const Index u = self.map.info()[f].column;
+          const auto share = 1 / static_cast<double>(self.map.schema().used_column(u).width());
+          AdditiveKernel<T>{k, kernel.scaled_points().col_range(f, 1), scaled.row(f)}.run();
+          for (Index m = 0; m < k.rows; ++m) {
+            for (Index i = 0; i < k.cols; ++i)
+              out[first + i][self.map.schema().used()[u]] += share * k[m][i];
+          }
+        }
+      });
   return out;
 }
 
 baselines::VAE::VAE(const Model& model) : Autoencoder(model) { require_family(model, "VAE"); }
 
-baselines::VAE baselines::VAE::fit(const Table& rows, const AutoencoderOptions& options, const Runtime& runtime) {
+baselines::VAE baselines::VAE::fit(const Table& rows, const AutoencoderOptions& options,
+                                   const Runtime& runtime) {
   return VAE(fit_autoencoder(AutoencoderKind::kVae, rows, options, runtime));
 }
 
-baselines::InfoVAE::InfoVAE(const Model& model) : Autoencoder(model) { require_family(model, "InfoVAE"); }
+baselines::InfoVAE::InfoVAE(const Model& model) : Autoencoder(model) {
+  require_family(model, "InfoVAE");
+}
 
-baselines::InfoVAE baselines::InfoVAE::fit(const Table& rows, const AutoencoderOptions& options, const Runtime& runtime) {
+baselines::InfoVAE baselines::InfoVAE::fit(const Table& rows, const AutoencoderOptions& options,
+                                           const Runtime& runtime) {
   return InfoVAE(fit_autoencoder(AutoencoderKind::kInfoVae, rows, options, runtime));
 }
 

@@ -25,8 +25,8 @@ struct FittedNetwork : Base {
     const RowStore<float> rows = store_rows(this->map, scaling, table, target, spare, team);
     model.emplace(this->map.features(), options.hidden).initialise(&rows, random.fork(1));
     const Schedule schedule{options.n_steps, options.batch_size, random.fork(2), [&](Index step) {
-      return options.learning_rate * cosine_decay(step, options.n_steps);
-    }};
+                              return options.learning_rate * cosine_decay(step, options.n_steps);
+                            }};
     team.expect(schedule.work());
     train(*model, schedule, team);
   }
@@ -40,7 +40,8 @@ struct FittedDevNet : FittedNetwork<Fitted, baselines::DevNetOptions, DeviationN
   std::string kind() const override { return "DevNet"; }
 };
 
-struct FittedConditionalVae : FittedNetwork<FittedPredictor, baselines::ConditionalVAEOptions, ConditionalVae<float>> {
+struct FittedConditionalVae
+    : FittedNetwork<FittedPredictor, baselines::ConditionalVAEOptions, ConditionalVae<float>> {
   std::string kind() const override { return "ConditionalVAE"; }
 
   void serialize(const Node& node, Team& team) override {
@@ -65,12 +66,16 @@ std::shared_ptr<Fitted> blank_conditional_vae() { return std::make_shared<Fitted
 
 namespace baselines {
 
-DevNet::DevNet(const Model& model) : Model(model) { require_kind<FittedDevNet>(*fitted_, "a DevNet"); }
+DevNet::DevNet(const Model& model) : Model(model) {
+  require_kind<FittedDevNet>(*fitted_, "a DevNet");
+}
 
-DevNet DevNet::fit(const Table& rows, std::span<const double> labels, const DevNetOptions& options, const Runtime& runtime) {
+DevNet DevNet::fit(const Table& rows, std::span<const double> labels, const DevNetOptions& options,
+                   const Runtime& runtime) {
   validate(options);
   check_target(labels, rows.rows());
-  require(std::ranges::all_of(labels, [](double label) { return label == 0 || label == 1; }), "each label must be 0 or 1");
+  require(std::ranges::all_of(labels, [](double label) { return label == 0 || label == 1; }),
+          "each label must be 0 or 1");
   Team team(runtime);
   const auto fitted = std::make_shared<FittedDevNet>();
   fitted->options = options;
@@ -88,9 +93,12 @@ std::vector<double> DevNet::anomaly_score(const Table& rows, const Runtime& runt
   return std::move(out.values);
 }
 
-ConditionalVAE::ConditionalVAE(const Model& model) : Predictor(model) { require_kind<FittedConditionalVae>(*fitted_, "a ConditionalVAE"); }
+ConditionalVAE::ConditionalVAE(const Model& model) : Predictor(model) {
+  require_kind<FittedConditionalVae>(*fitted_, "a ConditionalVAE");
+}
 
-ConditionalVAE ConditionalVAE::fit(const Table& rows, std::span<const double> target, const ConditionalVAEOptions& options, const Runtime& runtime) {
+ConditionalVAE ConditionalVAE::fit(const Table& rows, std::span<const double> target,
+                                   const ConditionalVAEOptions& options, const Runtime& runtime) {
   validate(options);
   Team team(runtime);
   const auto fitted = std::make_shared<FittedConditionalVae>();

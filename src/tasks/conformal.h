@@ -12,12 +12,16 @@ namespace askance {
 class Conformal {
  public:
   Conformal() = default;
-  explicit Conformal(std::vector<double> scores) : sorted_(std::move(scores)) { std::ranges::sort(sorted_); }
+  explicit Conformal(std::vector<double> scores) : sorted_(std::move(scores)) {
+    std::ranges::sort(sorted_);
+  }
 
   Index size() const { return std::ssize(sorted_); }
   double smallest_p_value() const { return 1 / static_cast<double>(size() + 1); }
 
-  double quantile(double level) const { return sorted_[static_cast<size_t>(level * static_cast<double>(size() - 1))]; }
+  double quantile(double level) const {
+    return sorted_[static_cast<size_t>(level * static_cast<double>(size() - 1))];
+  }
 
   double p_value(double score) const {
     if (std::isnan(score)) return score;
@@ -33,11 +37,14 @@ class Conformal {
 
   void serialize(const Node& node, const std::string& name) {
     node.field(name, sorted_);
-    require(!sorted_.empty() && std::ranges::is_sorted(sorted_), "the model file is damaged: its ", name, " is not in order");
+    require(!sorted_.empty() && std::ranges::is_sorted(sorted_), "the model file is damaged: its ",
+            name, " is not in order");
   }
 
  private:
-  double rank_p_value(Index above) const { return static_cast<double>(above + 1) / static_cast<double>(size() + 1); }
+  double rank_p_value(Index above) const {
+    return static_cast<double>(above + 1) / static_cast<double>(size() + 1);
+  }
 
   std::vector<double> sorted_;
 };

@@ -31,7 +31,8 @@ struct FittedDeepGp : FittedPredictor {
 
   template <class T>
   void build(Typed<T>& t) const {
-    t.stack = std::make_unique<DeepGpStack<T>>(DeepGpRecipe(options, map.schema().rows()), map.features());
+    t.stack = std::make_unique<DeepGpStack<T>>(DeepGpRecipe(options, map.schema().rows()),
+                                               map.features());
   }
 
   template <class T>
@@ -43,7 +44,8 @@ struct FittedDeepGp : FittedPredictor {
   template <class T>
   Matrix<float> start(Typed<T>& t, const Table& table, Team& team) const {
     build(t);
-    return fit_scaling(t.scaling, ScalingKind::kStandard, map, table, Random(options.seed).fork(1), team);
+    return fit_scaling(t.scaling, ScalingKind::kStandard, map, table, Random(options.seed).fork(1),
+                       team);
   }
 
   Index components() const override {
@@ -53,10 +55,12 @@ struct FittedDeepGp : FittedPredictor {
   }
 
   void predict(In<double> cells, const Prediction& out) const override {
-    typed.use([&](const auto& t) { t.paths->predict(scaled_features(map, t.scaling, cells), out); });
+    typed.use(
+        [&](const auto& t) { t.paths->predict(scaled_features(map, t.scaling, cells), out); });
   }
 
-  Array sample_functions(const Table& table, Index count, Random random, bool from_prior, Team& team) const {
+  Array sample_functions(const Table& table, Index count, Random random, bool from_prior,
+                         Team& team) const {
     Array out = checked_array(table.rows(), 1, count);
     const MatchedTable matched(map.schema(), table);
     team.expect(static_cast<double>(count) * static_cast<double>(table.rows()));
@@ -81,11 +85,16 @@ struct FittedDeepGp : FittedPredictor {
 
 std::shared_ptr<Fitted> blank_deep_gp() { return std::make_shared<FittedDeepGp>(); }
 
-DeepGP::DeepGP(const Model& model) : Predictor(model) { require_kind<FittedDeepGp>(*fitted_, "a DeepGP"); }
+DeepGP::DeepGP(const Model& model) : Predictor(model) {
+  require_kind<FittedDeepGp>(*fitted_, "a DeepGP");
+}
 
-const TrainingSummary& DeepGP::training() const { return static_cast<const FittedDeepGp&>(*fitted_).training; }
+const TrainingSummary& DeepGP::training() const {
+  return static_cast<const FittedDeepGp&>(*fitted_).training;
+}
 
-DeepGP DeepGP::fit(const Table& rows, std::span<const double> target, const DeepGPOptions& options, const Runtime& runtime) {
+DeepGP DeepGP::fit(const Table& rows, std::span<const double> target, const DeepGPOptions& options,
+                   const Runtime& runtime) {
   validate(options);
   Team team(runtime);
   const auto fitted = std::make_shared<FittedDeepGp>();
@@ -96,18 +105,22 @@ DeepGP DeepGP::fit(const Table& rows, std::span<const double> target, const Deep
     const auto store = store_rows(fitted->map, t.scaling, labelled.table, labelled.target, 1, team);
     Checkpoint checkpoint = open_checkpoint(options, store);
     team.expect(training_work(t.stack->recipe()));
-    fitted->training = train_deep_gp(*t.stack, store, sample, Random(options.seed).fork(2), &checkpoint, team);
+    fitted->training =
+        train_deep_gp(*t.stack, store, sample, Random(options.seed).fork(2), &checkpoint, team);
     fitted->lay_paths(t);
   });
   return DeepGP(Model(fitted));
 }
 
-Array DeepGP::sample_functions(const Table& rows, Index count, uint64_t seed, const Runtime& runtime) const {
+Array DeepGP::sample_functions(const Table& rows, Index count, uint64_t seed,
+                               const Runtime& runtime) const {
   Team team(runtime);
-  return static_cast<const FittedDeepGp&>(*fitted_).sample_functions(rows, count, Random(seed), false, team);
+  return static_cast<const FittedDeepGp&>(*fitted_).sample_functions(rows, count, Random(seed),
+                                                                     false, team);
 }
 
-Array DeepGP::sample_prior(const Table& rows, Index count, const DeepGPOptions& options, const Runtime& runtime) {
+Array DeepGP::sample_prior(const Table& rows, Index count, const DeepGPOptions& options,
+                           const Runtime& runtime) {
   validate(options);
   Team team(runtime);
   const Random random(options.seed);

@@ -63,19 +63,22 @@ struct FittedDetector : Fitted {
   void serialize_options(const Node& node) override { askance::serialize(node, options); }
 
   void serialize(const Node& node, Team& /*team*/) override {
-    require(map.features() == map.schema().features(), "the model file is damaged: a detector has no flags for gaps");
+    require(map.features() == map.schema().features(),
+            "the model file is damaged: a detector has no flags for gaps");
     encoder.serialize(node, map.features());
     explainer.serialize(node.child("explainer"), map.schema());
     alarm.serialize(node, options.contaminated);
     node.bounded("far_score", far_score, -200, 200);
     node.field("remembered_rows", remembered_keys);
     node.field("remembered_scores", remembered_scores);
-    require(remembered_keys.size() == remembered_scores.size(), "the model file is damaged: its remembered rows do not add up");
+    require(remembered_keys.size() == remembered_scores.size(),
+            "the model file is damaged: its remembered rows do not add up");
     if (node.loading()) novelty = Novelty(map.schema());
   }
 
   // Writes a tile's features, keys and counts of novel cells.
-  void read(const MatchedTable& table, Index first, View<float> features, uint64_t* keys, float* novel) const {
+  void read(const MatchedTable& table, Index first, View<float> features, uint64_t* keys,
+            float* novel) const {
     for (Index done = 0; done < features.cols; done += kTileRows) {
       const ScratchScope scope;
       const Index count = std::min(kTileRows, features.cols - done);
@@ -93,7 +96,8 @@ struct FittedDetector : Fitted {
   std::vector<double> score(const MatchedTable& table, Team& team) const {
     std::vector<double> out(table.rows());
     team.expect(static_cast<double>(table.rows()));
-    const Index tile = std::min(DetectorEncoder::tile_rows(map.features()), std::max<Index>(256, ceil_div(table.rows(), 4)));
+    const Index tile = std::min(DetectorEncoder::tile_rows(map.features()),
+                                std::max<Index>(256, ceil_div(table.rows(), 4)));
     team.for_ranges(table.rows(), tile, [&](Index first, Index count) {
       const View<float> features = scratch<float>(map.features(), count);
       const View<float> work = scratch_zeros<float>(2, count);
@@ -101,9 +105,11 @@ struct FittedDetector : Fitted {
       read(table, first, features, keys.data(), work[0]);
       encoder.score(work[1], features);
       for (Index i = 0; i < count; ++i) {
-        const auto found = std::lower_bound(remembered_keys.begin(), remembered_keys.end(), keys[i]);
+        const auto found =
+            std::lower_bound(remembered_keys.begin(), remembered_keys.end(), keys[i]);
         const bool known = found != remembered_keys.end() && *found == keys[i];
-        out[first + i] = known ? remembered_scores[found - remembered_keys.begin()] : with_novelty(work[1][i], work[0][i]);
+        out[first + i] = known ? remembered_scores[found - remembered_keys.begin()]
+                               : with_novelty(work[1][i], work[0][i]);
       }
       team.advance(static_cast<double>(count));
     });
@@ -118,7 +124,8 @@ struct FittedDetector : Fitted {
     sample.keys.resize(sample.rows.size());
     sample.novel.resize(sample.rows.size());
     team.for_ranges(matched.rows(), kTileRows, [&](Index first, Index count) {
-      read(matched, first, sample.features.col_range(first, count), &sample.keys[first], &sample.novel[first]);
+      read(matched, first, sample.features.col_range(first, count), &sample.keys[first],
+           &sample.novel[first]);
     });
     return sample;
   }
@@ -132,7 +139,9 @@ struct FittedDetector : Fitted {
     std::ranges::sort(rows);
     for (size_t i = 0; i < rows.size(); ++i) {
       const auto [key, score] = rows[i];
-      if (score < bar || (i > 0 && rows[i - 1].first == key) || (i + 1 < rows.size() && rows[i + 1].first == key)) continue;
+      if (score < bar || (i > 0 && rows[i - 1].first == key) ||
+          (i + 1 < rows.size() && rows[i + 1].first == key))
+        continue;
       remembered_keys.push_back(key);
       remembered_scores.push_back(score);
     }
@@ -144,12 +153,15 @@ struct FittedDetector : Fitted {
     novelty = Novelty(map.schema());
     Sample sample = draw_sample(table, random.fork(1), team);
     if (!options.contaminated) drop_strays(sample);
-    CrossFit cross = options.contaminated ? fit_on_unlabelled_rows(sample.features, map.info(), random.fork(2), team)
-                                          : fit_on_normal_rows(sample.features, map.info(), true, random.fork(2), team);
+    CrossFit cross =
+        options.contaminated
+            ? fit_on_unlabelled_rows(sample.features, map.info(), random.fork(2), team)
+            : fit_on_normal_rows(sample.features, map.info(), true, random.fork(2), team);
     encoder = std::move(cross.encoder);
     std::vector<double> scores(cross.scores.begin(), cross.scores.end());
     const auto calibrate = [&] {
-      const Index count = options.contaminated ? std::min(cross.calibrating, kMostCalibrationScores) : cross.calibrating;
+      const Index count = options.contaminated ? std::min(cross.calibrating, kMostCalibrationScores)
+                                               : cross.calibrating;
       alarm = Alarm({scores.begin(), scores.begin() + count}, options.contaminated);
     };
     calibrate();
@@ -160,7 +172,8 @@ struct FittedDetector : Fitted {
 
     std::vector<double> all;
     if (options.contaminated) {
-      all = table.rows() > std::ssize(scores) ? score(MatchedTable(map.schema(), table, true), team) : scores;
+      all = table.rows() > std::ssize(scores) ? score(MatchedTable(map.schema(), table, true), team)
+                                              : scores;
       std::vector<Index> normal;
       const double bar = alarm.threshold(kExplainerAlpha);
       for (Index i = 0; i < std::ssize(scores); ++i) {
@@ -178,9 +191,11 @@ struct FittedDetector : Fitted {
     const auto [blame, typical] = explainer.explain(map.encode<float>(cells), schema);
     const View<float> sums = scratch<float>(1, cells.cols);
     for (Index u = 0; u < cells.rows; ++u) {
-      for (Index i = 0; i < cells.cols; ++i) blame[u][i] = std::isnan(cells[u][i]) ? 0 : blame[u][i];
+      for (Index i = 0; i < cells.cols; ++i)
+        blame[u][i] = std::isnan(cells[u][i]) ? 0 : blame[u][i];
     }
-    novelty.find(cells, false, [&, blame = blame](Index u, Index i) { blame[u][i] += kNovelBlame; });
+    novelty.find(cells, false,
+                 [&, blame = blame](Index u, Index i) { blame[u][i] += kNovelBlame; });
     ColumnDots<float>{sums[0], blame}.run();
     std::fill_n(out.typical[first], cells.cols * out.typical.cols, kGap);
     for (Index u = 0; u < cells.rows; ++u) {
@@ -189,7 +204,9 @@ struct FittedDetector : Fitted {
       const Index c = schema.used()[u];
       for (Index i = 0; i < cells.cols; ++i) {
         out.contribution[first + i][c] = sums[0][i] > kNoBlame ? blame[u][i] / sums[0][i] : 0;
-        out.typical[first + i][c] = column.is_category() ? column.likeliest_level(own.col_range(i, 1)) : column.restore(own[0][i]);
+        out.typical[first + i][c] = column.is_category()
+                                        ? column.likeliest_level(own.col_range(i, 1))
+                                        : column.restore(own[0][i]);
       }
     }
   }
@@ -208,7 +225,9 @@ struct FittedDetector : Fitted {
   std::vector<double> remembered_scores;
 };
 
-const FittedDetector& own(const std::shared_ptr<const Fitted>& fitted) { return static_cast<const FittedDetector&>(*fitted); }
+const FittedDetector& own(const std::shared_ptr<const Fitted>& fitted) {
+  return static_cast<const FittedDetector&>(*fitted);
+}
 
 }  // namespace
 
@@ -219,7 +238,8 @@ Detector::Detector(const Model& model) : Model(model) {
   if (!alpha_) alpha_ = own(fitted_).options.alpha;
 }
 
-DetectorFit Detector::fit(const Table& rows, const DetectorOptions& options, const Runtime& runtime) {
+DetectorFit Detector::fit(const Table& rows, const DetectorOptions& options,
+                          const Runtime& runtime) {
   validate(options);
   Team team(runtime);
   const auto fitted = std::make_shared<FittedDetector>();
@@ -235,7 +255,8 @@ std::vector<double> Detector::anomaly_score(const Table& rows, const Runtime& ru
 
 std::vector<double> Detector::p_values(std::span<const double> scores) const {
   std::vector<double> out(scores.size());
-  std::ranges::transform(scores, out.begin(), [&](double score) { return own(fitted_).alarm.p_value(score); });
+  std::ranges::transform(scores, out.begin(),
+                         [&](double score) { return own(fitted_).alarm.p_value(score); });
   return out;
 }
 
@@ -253,7 +274,10 @@ Detector Detector::with_alpha(double alpha) const {
 Explanation Detector::explain(const Table& rows, const Runtime& runtime) const {
   const Index width = std::ssize(fitted_->map.schema().columns());
   Explanation out{{rows.rows(), width}, {rows.rows(), width}};
-  for_tiles(*fitted_, rows, runtime, [&](In<double> cells, Index first) { own(fitted_).explain(cells, first, out); }, kTileRows / 2);
+  for_tiles(
+      *fitted_, rows, runtime,
+      [&](In<double> cells, Index first) { own(fitted_).explain(cells, first, out); },
+      kTileRows / 2);
   return out;
 }
 

@@ -41,14 +41,16 @@ Spread warped_moments(const Mixture<double>& m, Index i, const TargetScale& scal
 }
 
 template <class Pick>
-std::vector<double> map_spread(const PredictiveRows& rows, const Runtime& runtime, const Pick& pick) {
+std::vector<double> map_spread(const PredictiveRows& rows, const Runtime& runtime,
+                               const Pick& pick) {
   const TargetScale& scale = rows.model->scale;
   std::vector<double> out(rows.rows);
   rows.for_each(runtime, [&](const Prediction& p, Index first) {
     const View<double> both = moments(p.mixture);
     for (Index i = 0; i < both.cols; ++i) {
       Spread spread = scale.warped() ? warped_moments(p.mixture, i, scale, both[0][i])
-                                     : Spread{scale.restore(both[0][i]), both[1][i] / std::pow(scale.slope(0), 2), 0};
+                                     : Spread{scale.restore(both[0][i]),
+                                              both[1][i] / std::pow(scale.slope(0), 2), 0};
       spread.model_share = std::min(p.model_variance[i] / both[1][i], 1.0);
       out[first + i] = pick(spread);
     }
@@ -58,19 +60,22 @@ std::vector<double> map_spread(const PredictiveRows& rows, const Runtime& runtim
 
 // Calls evaluate(mixture, the tile's targets, the same standardised, results) on each tile.
 template <class Evaluate>
-std::vector<double> at_targets(const PredictiveRows& rows, std::span<const double> y, const Runtime& runtime, const Evaluate& evaluate) {
+std::vector<double> at_targets(const PredictiveRows& rows, std::span<const double> y,
+                               const Runtime& runtime, const Evaluate& evaluate) {
   require(std::ssize(y) == rows.rows, "there are ", y.size(), " targets for ", rows.rows, " rows");
   std::vector<double> out(rows.rows);
   rows.for_each(runtime, [&](const Prediction& p, Index first) {
     const std::span<const double> own = y.subspan(first, p.mixture.cols());
     const View<double> results = scratch_zeros<double>(1, p.mixture.cols());
     evaluate(p.mixture, own, standardised(rows.model->scale, own)[0], results[0]);
-    for (Index i = 0; i < results.cols; ++i) out[first + i] = std::isnan(own[i]) ? own[i] : results[0][i];
+    for (Index i = 0; i < results.cols; ++i)
+      out[first + i] = std::isnan(own[i]) ? own[i] : results[0][i];
   });
   return out;
 }
 
-View<double> restored_quantiles(const Mixture<double>& mixture, std::span<const double> levels, const TargetScale& scale) {
+View<double> restored_quantiles(const Mixture<double>& mixture, std::span<const double> levels,
+                                const TargetScale& scale) {
   const View<double> out = quantiles(mixture, levels);
   for (Index l = 0; l < out.rows; ++l) {
     for (double& value : out.span(l)) value = scale.restore(value);
@@ -107,44 +112,52 @@ std::vector<double> Distribution::deviation(const Runtime& runtime) const {
 }
 
 std::vector<double> Distribution::model_deviation(const Runtime& runtime) const {
-  return map_spread(*rows_, runtime, [](Spread s) { return std::sqrt(s.variance * s.model_share); });
+  return map_spread(*rows_, runtime,
+                    [](Spread s) { return std::sqrt(s.variance * s.model_share); });
 }
 
 std::vector<double> Distribution::noise_deviation(const Runtime& runtime) const {
-  return map_spread(*rows_, runtime, [](Spread s) { return std::sqrt(s.variance * (1 - s.model_share)); });
+  return map_spread(*rows_, runtime,
+                    [](Spread s) { return std::sqrt(s.variance * (1 - s.model_share)); });
 }
 
-std::vector<double> Distribution::log_density(std::span<const double> y, const Runtime& runtime) const {
-  return at_targets(*rows_, y, runtime, [&](const Mixture<double>& m, auto own, const double* standard, double* out) {
-    MixtureLogDensity<double>{out, m, standard}.run();
-    for (Index i = 0; i < m.cols(); ++i) out[i] += std::log(rows_->model->scale.slope(own[i]));
-  });
+std::vector<double> Distribution::log_density(std::span<const double> y,
+                                              const Runtime& runtime) const {
+  return at_targets(*rows_, y, runtime,
+                    [&](const Mixture<double>& m, auto own, const double* standard, double* out) {
+                      MixtureLogDensity<double>{out, m, standard}.run();
+                      for (Index i = 0; i < m.cols(); ++i)
+                        out[i] += std::log(rows_->model->scale.slope(own[i]));
+                    });
 }
 
 std::vector<double> Distribution::cdf(std::span<const double> y, const Runtime& runtime) const {
-  return at_targets(*rows_, y, runtime, [](const Mixture<double>& m, auto, const double* standard, double* out) {
-    MixtureCdf<double>{out, m, standard}.run();
-  });
+  return at_targets(*rows_, y, runtime,
+                    [](const Mixture<double>& m, auto, const double* standard, double* out) {
+                      MixtureCdf<double>{out, m, standard}.run();
+                    });
 }
 
 // Under a warp the score is twice the mean pinball loss of the quantiles.
 std::vector<double> Distribution::crps(std::span<const double> y, const Runtime& runtime) const {
   const TargetScale& scale = rows_->model->scale;
   const std::vector<double> levels = midpoints(kScoreLevels);
-  return at_targets(*rows_, y, runtime, [&](const Mixture<double>& m, auto own, const double* standard, double* out) {
-    if (!scale.warped()) {
-      MixtureCrps<double>{out, m, standard}.run();
-      for (Index i = 0; i < m.cols(); ++i) out[i] /= scale.slope(0);
-      return;
-    }
-    const View<double> q = restored_quantiles(m, levels, scale);
-    for (Index l = 0; l < q.rows; ++l) {
-      for (Index i = 0; i < q.cols; ++i) {
-        const double miss = own[i] - q[l][i];
-        out[i] += 2 * std::max(levels[l] * miss, (levels[l] - 1) * miss) / kScoreLevels;
-      }
-    }
-  });
+  return at_targets(*rows_, y, runtime,
+                    [&](const Mixture<double>& m, auto own, const double* standard, double* out) {
+                      if (!scale.warped()) {
+                        MixtureCrps<double>{out, m, standard}.run();
+                        for (Index i = 0; i < m.cols(); ++i) out[i] /= scale.slope(0);
+                        return;
+                      }
+                      const View<double> q = restored_quantiles(m, levels, scale);
+                      for (Index l = 0; l < q.rows; ++l) {
+                        for (Index i = 0; i < q.cols; ++i) {
+                          const double miss = own[i] - q[l][i];
+                          out[i] +=
+                              2 * std::max(levels[l] * miss, (levels[l] - 1) * miss) / kScoreLevels;
+                        }
+                      }
+                    });
 }
 
 Array Distribution::quantile(std::span<const double> levels, const Runtime& runtime) const {
@@ -163,21 +176,25 @@ Array Distribution::interval(double coverage, const Runtime& runtime) const {
   return quantile(levels, runtime);
 }
 
-std::vector<std::vector<Interval>> Distribution::highest_density(double coverage, const Runtime& runtime) const {
+std::vector<std::vector<Interval>> Distribution::highest_density(double coverage,
+                                                                 const Runtime& runtime) const {
   require_share("the coverage", coverage);
   const double cells = std::round(std::clamp(4 / (1 - coverage), kLeastCells, kMostCells));
   const auto kept = static_cast<Index>(std::ceil(coverage * cells - 1e-9));
   std::vector<double> levels(static_cast<size_t>(cells) + 1);
-  for (size_t i = 0; i < levels.size(); ++i) levels[i] = std::clamp(static_cast<double>(i) / cells, 1e-7, 1 - 1e-7);
+  for (size_t i = 0; i < levels.size(); ++i)
+    levels[i] = std::clamp(static_cast<double>(i) / cells, 1e-7, 1 - 1e-7);
   std::vector<std::vector<Interval>> out(rows());
   rows_->for_each(runtime, [&](const Prediction& p, Index first) {
     const View<double> edges = restored_quantiles(p.mixture, levels, rows_->model->scale);
-    for (Index i = 0; i < edges.cols; ++i) out[first + i] = densest_cells(edges, i, std::max<Index>(kept, 1));
+    for (Index i = 0; i < edges.cols; ++i)
+      out[first + i] = densest_cells(edges, i, std::max<Index>(kept, 1));
   });
   return out;
 }
 
-// A row's draws are keyed by its cells, so they ignore its neighbours; a repeated row gets new ones.
+// A row's draws are keyed by its cells, so they ignore its neighbours; a repeated row gets new
+// ones.
 Array Distribution::sample(Index count, uint64_t seed, const Runtime& runtime) const {
   Array out = checked_array(rows(), 1, count);
   std::vector<Index> repeats;
@@ -185,7 +202,8 @@ Array Distribution::sample(Index count, uint64_t seed, const Runtime& runtime) c
   for (const uint64_t key : rows_->keys) repeats.push_back(seen[key]++);
   rows_->for_each(runtime, [&](const Prediction& p, Index first) {
     const Mixture<double>& m = p.mixture;
-    const View<double> table = scratch<double>(3, m.components());  // cumulative weights, means, deviations
+    const View<double> table =
+        scratch<double>(3, m.components());  // cumulative weights, means, deviations
     const View<double> noise = scratch<double>(1, count);
     for (Index i = 0; i < m.cols(); ++i) {
       double mass = 0;
@@ -194,10 +212,13 @@ Array Distribution::sample(Index count, uint64_t seed, const Runtime& runtime) c
         table[1][c] = m.means[c][i];
         table[2][c] = std::sqrt(m.variances[c][i]);
       }
-      Random random = Random(seed).fork(static_cast<Index>(rows_->keys[first + i])).fork(repeats[first + i]);
+      Random random =
+          Random(seed).fork(static_cast<Index>(rows_->keys[first + i])).fork(repeats[first + i]);
       FillNormal<double>{noise, random}.run();
       for (Index s = 0; s < count; ++s) {
-        const Index c = std::upper_bound(table[0], table[0] + table.cols - 1, mass * random.uniform()) - table[0];
+        const Index c =
+            std::upper_bound(table[0], table[0] + table.cols - 1, mass * random.uniform()) -
+            table[0];
         out[first + i][s] = rows_->model->scale.restore(table[1][c] + table[2][c] * noise[0][s]);
       }
     }

@@ -9,10 +9,11 @@
 #include "tasks/fitted.h"
 #include "tasks/options.h"
 
-// Each column has its own one-dimensional kernel, as in the GP-VAE's additive kernel, and is compared
-// by the mean similarity of its cells to a few inducing points. The Detector's score is compared too,
-// for shifts between columns. Everything is learned on reference rows that are then set aside, so the
-// other reference rows and the batch are exchangeable, and a permutation test is exact.
+// Each column has its own one-dimensional kernel, as in the GP-VAE's additive kernel, and is
+// compared by the mean similarity of its cells to a few inducing points. The Detector's score is
+// compared too, for shifts between columns. Everything is learned on reference rows that are then
+// set aside, so the other reference rows and the batch are exchangeable, and a permutation test is
+// exact.
 namespace askance {
 namespace {
 
@@ -24,7 +25,8 @@ constexpr Index kShuffles = 1999;
 constexpr Index kPoints = 9;
 constexpr float kLengthscale = 0.2F;  // in ranks between 0 and 1
 
-// (points, n): the RBF kernel between each value's rank and evenly spaced points. Ties share a rank.
+// (points, n): the RBF kernel between each value's rank and evenly spaced points. Ties share a
+// rank.
 void similarities(View<float> out, In<float> values) {
   const ScratchScope scope;
   std::vector<float> sorted(values[0], values[0] + values.cols);
@@ -33,18 +35,23 @@ void similarities(View<float> out, In<float> values) {
   const View<float> points = scratch<float>(kPoints, 1);
   for (Index i = 0; i < values.cols; ++i) {
     const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), values[0][i]);
-    ranks[0][i] = static_cast<float>((first - sorted.begin()) + (end - sorted.begin())) / (2 * kLengthscale * static_cast<float>(values.cols));
+    ranks[0][i] = static_cast<float>((first - sorted.begin()) + (end - sorted.begin())) /
+                  (2 * kLengthscale * static_cast<float>(values.cols));
   }
-  for (Index m = 0; m < kPoints; ++m) points[m][0] = static_cast<float>(m) / ((kPoints - 1) * kLengthscale);
+  for (Index m = 0; m < kPoints; ++m)
+    points[m][0] = static_cast<float>(m) / ((kPoints - 1) * kLengthscale);
   AdditiveKernel<float>{out, points, ranks}.run();
 }
 
 // What is compared in one column, (rows of it, n), in scratch memory. The last row marks gaps.
 View<float> describe(const ColumnModel& column, In<double> cells, In<float> features) {
   // Time always moves on, so only the time of day is compared.
-  if (column.kind == ColumnKind::kTime) features = features.row_range(1, !column.cycles.empty() && column.cycles[0] < 1e5 ? 2 : 0);
-  const View<float> out = scratch<float>((column.coded() ? features.rows : kPoints) + 1, cells.cols);
-  column.coded() ? copy(out.top(features.rows), features) : similarities(out.top(kPoints), features);
+  if (column.kind == ColumnKind::kTime)
+    features = features.row_range(1, !column.cycles.empty() && column.cycles[0] < 1e5 ? 2 : 0);
+  const View<float> out =
+      scratch<float>((column.coded() ? features.rows : kPoints) + 1, cells.cols);
+  column.coded() ? copy(out.top(features.rows), features)
+                 : similarities(out.top(kPoints), features);
   for (Index i = 0; i < cells.cols; ++i) {
     if (std::isnan(cells[0][i])) fill(out.col_range(i, 1), 0);
     out[out.rows - 1][i] = std::isnan(cells[0][i]) ? 1 : 0;
@@ -62,7 +69,8 @@ Matrix<float> splits(Index reference, Index batch, Random random, Team& team) {
       Random own = random.fork(first + s);
       std::fill_n(block[s], reference, -1 / static_cast<float>(reference));
       std::fill_n(block[s] + reference, batch, 1 / static_cast<float>(batch));
-      for (Index i = out.rows - 1; i > 0 && first + s > 0; --i) std::swap(block[s][i], block[s][own.below(i + 1)]);
+      for (Index i = out.rows - 1; i > 0 && first + s > 0; --i)
+        std::swap(block[s][i], block[s][own.below(i + 1)]);
     }
     transpose(out.col_range(first, count), block);
   });
@@ -87,15 +95,18 @@ void measure(View<float> out, View<float> description, In<float> weights) {
 
 }  // namespace
 
-Drift drift(const Table& reference, const Table& batch, const ModelOptions& options, const Runtime& runtime) {
+Drift drift(const Table& reference, const Table& batch, const ModelOptions& options,
+            const Runtime& runtime) {
   validate(options);
-  require(reference.rows() >= kLeastReferenceRows && batch.rows() >= 1, "at least ", kLeastReferenceRows,
-          " reference rows and 1 new row are needed, and there are ", reference.rows(), " and ", batch.rows());
+  require(reference.rows() >= kLeastReferenceRows && batch.rows() >= 1, "at least ",
+          kLeastReferenceRows, " reference rows and 1 new row are needed, and there are ",
+          reference.rows(), " and ", batch.rows());
   Team team(runtime);
   const ScratchScope scope;
   const Random random(options.seed);
   const Index learning = std::min(reference.rows() / 3, kMostLearningRows);
-  const std::vector<Index> order = random.fork(0).choose(learning + kMostTestedRows, reference.rows());
+  const std::vector<Index> order =
+      random.fork(0).choose(learning + kMostTestedRows, reference.rows());
   const Table known = reference.select({order.begin(), order.begin() + learning});
   // Which columns are identifiers shows only in the whole reference.
   const Schema whole(reference, options, {}, random.fork(1), team);
@@ -106,10 +117,13 @@ Drift drift(const Table& reference, const Table& batch, const ModelOptions& opti
   }
   const FeatureMap map(known, columns, {}, random.fork(1), team);
   const Schema& schema = map.schema();
-  const DetectorEncoder encoder = fit_encoder(map.encode_all(MatchedTable(schema, known), team), map.info(), random.fork(2), team);
+  const DetectorEncoder encoder = fit_encoder(map.encode_all(MatchedTable(schema, known), team),
+                                              map.info(), random.fork(2), team);
 
   const Index most = std::clamp<Index>(kMostTestedCells / map.features(), 500, kMostTestedRows);
-  const MatchedTable older(schema, reference.select({order.begin() + learning, order.begin() + std::min(std::ssize(order), learning + most)}));
+  const MatchedTable older(
+      schema, reference.select({order.begin() + learning,
+                                order.begin() + std::min(std::ssize(order), learning + most)}));
   const MatchedTable newer(schema, batch.select(random.fork(3).choose(most, batch.rows())));
   const Matrix<double> cells(schema.used_count(), older.rows() + newer.rows());
   const Matrix<float> features(map.features() + 1, cells.cols);  // and the score
@@ -120,7 +134,8 @@ Drift drift(const Table& reference, const Table& batch, const ModelOptions& opti
       copy(cells.col_range(first, tile.cols), tile);
       copy(features.top(encoded.rows).col_range(first, tile.cols), encoded);
       for (Index f = 0; f < encoded.rows; ++f) {
-        if (schema.used_column(map.info()[f].column).kind == ColumnKind::kTime) fill(encoded.row(f), 0);
+        if (schema.used_column(map.info()[f].column).kind == ColumnKind::kTime)
+          fill(encoded.row(f), 0);
       }
       encoder.score(features[encoded.rows] + first, encoded);
     });
@@ -131,7 +146,10 @@ Drift drift(const Table& reference, const Table& batch, const ModelOptions& opti
   team.for_each(statistics.rows, [&](Index u) {
     if (u < schema.used_count()) {
       const ColumnModel& column = schema.used_column(u);
-      return measure(statistics.row(u), describe(column, cells.row(u), features.row_range(schema.first_feature(u), column.width())), weights);
+      return measure(statistics.row(u),
+                     describe(column, cells.row(u),
+                              features.row_range(schema.first_feature(u), column.width())),
+                     weights);
     }
     const View<float> description = scratch<float>(kPoints, cells.cols);
     similarities(description, features.row(map.features()));
@@ -144,11 +162,14 @@ Drift drift(const Table& reference, const Table& batch, const ModelOptions& opti
     std::ranges::transform(largest, statistics.span(u), largest.begin(), std::ranges::max);
   }
   const auto p_value = [&](float statistic) {
-    return static_cast<double>(std::ranges::count_if(largest, [&](float other) { return other >= statistic - 1e-3F; })) / (1 + kShuffles);
+    return static_cast<double>(std::ranges::count_if(
+               largest, [&](float other) { return other >= statistic - 1e-3F; })) /
+           (1 + kShuffles);
   };
   Drift found{p_value(largest[0]), {}, {whole.columns().begin(), whole.columns().end()}};
   for (Index u = 0; u < schema.used_count(); ++u) {
-    found.columns.push_back({schema.used_column(u).name, statistics[u][0], p_value(statistics[u][0])});
+    found.columns.push_back(
+        {schema.used_column(u).name, statistics[u][0], p_value(statistics[u][0])});
   }
   std::ranges::stable_sort(found.columns, std::greater(), &ColumnDrift::statistic);
   return found;

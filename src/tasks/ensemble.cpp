@@ -12,7 +12,9 @@ namespace {
 constexpr Index kMostCopies = 32;
 
 const std::vector<std::string>& kind_names() {
-  static const std::vector<std::string> names = {"deep kernel, sharp", "deep kernel, smooth", "deep kernel, dropout", "exact GP", "latent-variable deep GP"};
+  static const std::vector<std::string> names = {"deep kernel, sharp", "deep kernel, smooth",
+                                                 "deep kernel, dropout", "exact GP",
+                                                 "latent-variable deep GP"};
   return names;
 }
 
@@ -41,7 +43,8 @@ Index Ensemble::components() const {
 // The model's own variance is the members' own, and that of their means.
 void Ensemble::predict(In<float> u, const Prediction& out) const {
   const ScratchScope scope;
-  const View<double> sums = scratch_zeros<double>(2, u.cols);  // of the means, and of the second moments
+  const View<double> sums =
+      scratch_zeros<double>(2, u.cols);  // of the means, and of the second moments
   const View<double> own = scratch<double>(1, u.cols);
   Index first = 0;
   for (const Family& family : families_) {
@@ -71,7 +74,8 @@ std::vector<MemberSummary> Ensemble::summary() const {
   std::vector<MemberSummary> members;
   members.reserve(families_.size());
   for (const Family& family : families_) {
-    members.push_back({kind_names()[static_cast<size_t>(family.kind)], family.weight, family.validation_crps});
+    members.push_back(
+        {kind_names()[static_cast<size_t>(family.kind)], family.weight, family.validation_crps});
   }
   return members;
 }
@@ -82,12 +86,14 @@ void Ensemble::serialize(const Node& node, Index features, Team& team) {
     item.choice("kind", family.kind, kind_names());
     item.bounded("weight", family.weight, 0, 1);
     item.field("validation_crps", family.validation_crps);
-    item.list("copies", family.copies, kMostCopies, [&](const Node& part, std::unique_ptr<Member>& member) {
-      // Its factor is far larger than its part of the file.
-      require(family.kind != MemberKind::kExact || ++exact == 1, "the model file is damaged: it has several exact GPs");
-      if (part.loading()) member = blank_member(family.kind);
-      member->serialize(part, features, team);
-    });
+    item.list("copies", family.copies, kMostCopies,
+              [&](const Node& part, std::unique_ptr<Member>& member) {
+                // Its factor is far larger than its part of the file.
+                require(family.kind != MemberKind::kExact || ++exact == 1,
+                        "the model file is damaged: it has several exact GPs");
+                if (part.loading()) member = blank_member(family.kind);
+                member->serialize(part, features, team);
+              });
   });
   require(components() > 0, "the model file is damaged: its mixture is empty");
 }

@@ -17,7 +17,8 @@ constexpr Index kMostTrainingRows = Index{1} << 22;
 constexpr Index kMostInputs = 256;
 
 // Fold k holds out rows [k held_out, (k + 1) held_out) of `order`.
-std::vector<Fold<float>> make_folds(const RowStore<float>& rows, const std::vector<Index>& order, const EnsemblePlan& plan) {
+std::vector<Fold<float>> make_folds(const RowStore<float>& rows, const std::vector<Index>& order,
+                                    const EnsemblePlan& plan) {
   std::vector<Fold<float>> folds;
   for (Index k = 0; k < plan.folds; ++k) {
     const auto first = order.begin() + k * plan.held_out;
@@ -33,24 +34,32 @@ std::vector<double> gains_from(std::vector<double> relevances) {
   std::vector<double> sorted = relevances;
   std::ranges::sort(sorted, std::greater());
   const double full = TUNE("FULL", 0.3) * sorted[0];
-  const double least = std::max(TUNE("DROP", 0.1) * full, std::ssize(sorted) > kMostInputs ? sorted[kMostInputs - 1] : 0);
-  for (double& value : relevances) value = value < least ? 0 : full > 0 ? std::pow(std::min(value / full, 1.0), TUNE("POW", 1)) : 1;
+  const double least = std::max(TUNE("DROP", 0.1) * full,
+                                std::ssize(sorted) > kMostInputs ? sorted[kMostInputs - 1] : 0);
+  for (double& value : relevances)
+    value = value < least ? 0
+            : full > 0    ? std::pow(std::min(value / full, 1.0), TUNE("POW", 1))
+                          : 1;
   return relevances;
 }
 
-// The exact GP's kernel is learned on each fold. Each of those predicts its own fold's rows from all
-// the other rows, and the member itself has their mean parameters.
-Matrix<double> finish_exact(std::vector<std::unique_ptr<ExactMember>>& members, In<float> rows, Index held_out, Team& team) {
+// The exact GP's kernel is learned on each fold. Each of those predicts its own fold's rows from
+// all the other rows, and the member itself has their mean parameters.
+Matrix<double> finish_exact(std::vector<std::unique_ptr<ExactMember>>& members, In<float> rows,
+                            Index held_out, Team& team) {
   const Matrix<double> moments(2, std::ssize(members) * held_out);
   team.for_each(std::ssize(members), [&](Index k) {
     members[k]->condition(rows, team);
-    copy(moments.col_range(k * held_out, held_out), members[k]->leave_one_out().col_range(k * held_out, held_out));
+    copy(moments.col_range(k * held_out, held_out),
+         members[k]->leave_one_out().col_range(k * held_out, held_out));
     members[k]->forget_rows();
   });
   std::vector<double> errors(moments.cols);
-  for (Index i = 0; i < moments.cols; ++i) errors[i] = (rows[rows.rows - 1][i] - moments[0][i]) / std::sqrt(moments[1][i]);
+  for (Index i = 0; i < moments.cols; ++i)
+    errors[i] = (rows[rows.rows - 1][i] - moments[0][i]) / std::sqrt(moments[1][i]);
   ExactMember& member = *members[0];
-  for (Index k = 1; k < std::ssize(members); ++k) member.blend(*members[k], 1 / static_cast<double>(k + 1), team);
+  for (Index k = 1; k < std::ssize(members); ++k)
+    member.blend(*members[k], 1 / static_cast<double>(k + 1), team);
   member.fit_shape(errors);
   Matrix<double> predictions(Prediction::storage_rows(member.components()), moments.cols);
   member.apply_shape(moments, Prediction::over(predictions).mixture);
@@ -61,21 +70,24 @@ Matrix<double> finish_exact(std::vector<std::unique_ptr<ExactMember>>& members, 
 Matrix<double> predict_held_out(const Family& family, In<float> rows, Index held_out, Team& team) {
   Index components = 0;
   for (const auto& copy : family.copies) components = std::max(components, copy->components());
-  Matrix<double> predictions(Prediction::storage_rows(components), std::ssize(family.copies) * held_out);
+  Matrix<double> predictions(Prediction::storage_rows(components),
+                             std::ssize(family.copies) * held_out);
   fill(Prediction::over(predictions).mixture.variances, 1);
   for (Index k = 0; k < std::ssize(family.copies); ++k) {
     team.for_ranges(held_out, kTile, [&](Index first, Index count) {
       Prediction out = Prediction::over(predictions.col_range(k * held_out + first, count));
       out.mixture = out.mixture.row_range(0, family.copies[k]->components());
-      family.copies[k]->predict(rows.top(rows.rows - 1).col_range(k * held_out + first, count), out);
+      family.copies[k]->predict(rows.top(rows.rows - 1).col_range(k * held_out + first, count),
+                                out);
     });
   }
   return predictions;
 }
 
-// A mixture's CRPS is sum_a w_a E|X_a - y| - sum_ab w_a w_b E|X_a - X_b| / 2, so these means are all
-// that choosing the weights needs. Families are picked greedily, with replacement.
-void weigh(std::vector<Family>& families, const std::vector<Matrix<double>>& predictions, In<double> targets, Team& team) {
+// A mixture's CRPS is sum_a w_a E|X_a - y| - sum_ab w_a w_b E|X_a - X_b| / 2, so these means are
+// all that choosing the weights needs. Families are picked greedily, with replacement.
+void weigh(std::vector<Family>& families, const std::vector<Matrix<double>>& predictions,
+           In<double> targets, Team& team) {
   const Index count = std::ssize(families);
   const Matrix<double> distances(count, count);
   team.for_each(count * count, [&](Index pair) {
@@ -110,9 +122,11 @@ void weigh(std::vector<Family>& families, const std::vector<Matrix<double>>& pre
   for (Index a = 0; a < count; ++a) families[a].weight = picks[a] / total;
 }
 
-Matrix<double> mix(const std::vector<Family>& families, const std::vector<Matrix<double>>& predictions) {
+Matrix<double> mix(const std::vector<Family>& families,
+                   const std::vector<Matrix<double>>& predictions) {
   Index components = 0;
-  for (const Matrix<double>& part : predictions) components += Prediction::over(part).mixture.components();
+  for (const Matrix<double>& part : predictions)
+    components += Prediction::over(part).mixture.components();
   Matrix<double> mixed(Prediction::storage_rows(components), predictions[0].cols);
   Index first = 0;
   for (size_t a = 0; a < families.size(); ++a) {
@@ -136,19 +150,26 @@ FittedEnsemble fit_ensemble(const RowStore<float>& rows, Effort effort, Random r
   const std::vector<Fold<float>> folds = make_folds(rows, order, plan);
   const Index validated = plan.folds * plan.held_out;
   // The held-out rows come first.
-  const Matrix<float> ordered(rows.gather(std::span(order).first(plan.has_exact ? order.size() : validated)).top(features + 1));
+  const Matrix<float> ordered(
+      rows.gather(std::span(order).first(plan.has_exact ? order.size() : validated))
+          .top(features + 1));
   const bool learns_exact = plan.has_exact || plan.screens;
   for (const MemberKind kind : plan.kinds) {
-    team.expect(static_cast<double>(plan.folds) * (kind == MemberKind::kDeepGp ? DeepGpMember::work(rows.rows()) : static_cast<double>(plan.steps * plan.batch)));
+    team.expect(static_cast<double>(plan.folds) *
+                (kind == MemberKind::kDeepGp ? DeepGpMember::work(rows.rows())
+                                             : static_cast<double>(plan.steps * plan.batch)));
   }
-  if (learns_exact) team.expect(static_cast<double>(plan.folds * plan.exact_steps * plan.exact_batch));
+  if (learns_exact)
+    team.expect(static_cast<double>(plan.folds * plan.exact_steps * plan.exact_batch));
 
   std::vector<std::unique_ptr<ExactMember>> exact(learns_exact ? plan.folds : 0);
   std::vector<std::vector<double>> gains(plan.folds, std::vector<double>(features, 1));
-  const View<double> sample = widened<float>(rows.gather(std::span(order).first(std::min<size_t>(order.size(), 2000))).top(features));
+  const View<double> sample = widened<float>(
+      rows.gather(std::span(order).first(std::min<size_t>(order.size(), 2000))).top(features));
   const Bins<double> bins(sample, plan.exact_bins);
   team.for_each(std::ssize(exact), [&](Index k) {
-    exact[k] = std::make_unique<ExactMember>(bins, folds[k], plan.exact_steps, plan.exact_batch, random.fork(1).fork(k), team);
+    exact[k] = std::make_unique<ExactMember>(bins, folds[k], plan.exact_steps, plan.exact_batch,
+                                             random.fork(1).fork(k), team);
     if (plan.screens) gains[k] = gains_from(exact[k]->gp().relevances(sample));
   });
 
@@ -164,13 +185,15 @@ FittedEnsemble fit_ensemble(const RowStore<float>& rows, Effort effort, Random r
     if (family.kind == MemberKind::kDeepGp) {
       family.copies[k] = std::make_unique<DeepGpMember>(folds[k], own, team);
     } else {
-      family.copies[k] = std::make_unique<DeepKernelMember>(plan.recipe(family.kind), folds[k], gains[k], plan.steps, plan.batch, own, team);
+      family.copies[k] = std::make_unique<DeepKernelMember>(
+          plan.recipe(family.kind), folds[k], gains[k], plan.steps, plan.batch, own, team);
     }
   });
 
   std::vector<Matrix<double>> predictions;
   predictions.reserve(families.size() + 1);
-  for (const Family& family : families) predictions.push_back(predict_held_out(family, ordered, plan.held_out, team));
+  for (const Family& family : families)
+    predictions.push_back(predict_held_out(family, ordered, plan.held_out, team));
   if (plan.has_exact) {
     predictions.push_back(finish_exact(exact, ordered, plan.held_out, team));
     families.push_back({MemberKind::kExact});

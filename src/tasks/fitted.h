@@ -31,10 +31,12 @@ std::shared_ptr<Fitted> blank_regressor();
 
 template <class Kind>
 void require_kind(const Fitted& fitted, const char* wanted) {
-  require(dynamic_cast<const Kind*>(&fitted) != nullptr, "the model is a ", fitted.kind(), ", not ", wanted);
+  require(dynamic_cast<const Kind*>(&fitted) != nullptr, "the model is a ", fitted.kind(), ", not ",
+          wanted);
 }
 
-// Calls task(cells, first) on each tile of a table, where cells is (used columns, rows of the tile).
+// Calls task(cells, first) on each tile of a table, where cells is (used columns, rows of the
+// tile).
 template <class Task>
 void for_tiles(const MatchedTable& table, Team& team, const Task& task, Index tile = kTileRows) {
   team.for_ranges(table.rows(), tile, [&](Index first, Index count) {
@@ -45,7 +47,8 @@ void for_tiles(const MatchedTable& table, Team& team, const Task& task, Index ti
 
 // The same, as a whole call into the library.
 template <class Task>
-void for_tiles(const Fitted& fitted, const Table& table, const Runtime& runtime, const Task& task, Index tile = kTileRows) {
+void for_tiles(const Fitted& fitted, const Table& table, const Runtime& runtime, const Task& task,
+               Index tile = kTileRows) {
   Team team(runtime);
   team.expect(static_cast<double>(table.rows()));
   for_tiles(MatchedTable(fitted.map.schema(), table), team, task, tile);
@@ -63,6 +66,7 @@ void put_rows(Array& out, Index first, View<T> tile) {
 Array checked_array(Index rows, Index copies, Index cols);
 
 // The features of at most `most` random rows, in random order, and fewer if the table is very wide.
-Matrix<float> sample_features(const FeatureMap& map, const Table& table, Index most, Random random, Team& team);
+Matrix<float> sample_features(const FeatureMap& map, const Table& table, Index most, Random random,
+                              Team& team);
 
 }  // namespace askance

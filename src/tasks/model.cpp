@@ -66,7 +66,9 @@ std::string Model::to_bytes() const {
   return archive.to_bytes();
 }
 
-void Model::save(const std::filesystem::path& path) const { write_file_atomically(path, to_bytes()); }
+void Model::save(const std::filesystem::path& path) const {
+  write_file_atomically(path, to_bytes());
+}
 
 Model load(const std::filesystem::path& path) { return from_archive(Archive::from_file(path)); }
 
@@ -74,14 +76,17 @@ Model from_bytes(std::string_view bytes) { return from_archive(Archive::from_byt
 
 Array checked_array(Index rows, Index copies, Index cols) {
   require(rows >= 0 && copies >= 0 && cols >= 0, "a number of samples cannot be negative");
-  const double size = static_cast<double>(rows) * static_cast<double>(copies) * static_cast<double>(cols);
+  const double size =
+      static_cast<double>(rows) * static_cast<double>(copies) * static_cast<double>(cols);
   require(size <= kMostResults, "the result would have ", size, " values; ask for fewer at a time");
   return {rows * copies, cols};
 }
 
-Matrix<float> sample_features(const FeatureMap& map, const Table& table, Index most, Random random, Team& team) {
+Matrix<float> sample_features(const FeatureMap& map, const Table& table, Index most, Random random,
+                              Team& team) {
   most = std::min(most, std::max(kLeastSample, kSampleCells / map.features()));
-  return map.encode_all(MatchedTable(map.schema(), table.select(random.choose(most, table.rows()))), team);
+  return map.encode_all(MatchedTable(map.schema(), table.select(random.choose(most, table.rows()))),
+                        team);
 }
 
 }  // namespace askance

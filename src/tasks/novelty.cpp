@@ -8,7 +8,9 @@ constexpr double kSeldom = 0.005;
 }  // namespace
 
 Novelty::Novelty(const Schema& schema) : schema_(&schema) {
-  const auto seldom = [&](Index rows) { return rows <= 1 || static_cast<double>(rows) <= kSeldom * static_cast<double>(schema.rows()); };
+  const auto seldom = [&](Index rows) {
+    return rows <= 1 || static_cast<double>(rows) <= kSeldom * static_cast<double>(schema.rows());
+  };
   Index lone_gaps = 0;
   Index lone_changes = 0;
   for (Index u = 0; u < schema.used_count(); ++u) {

@@ -19,7 +19,8 @@ class Novelty {
     for (Index u = 0; u < cells.rows; ++u) {
       const ColumnModel& column = schema_->used_column(u);
       const bool gaps = watch_gaps_ && column.gaps <= self;
-      const bool values = column.is_category() ? watch_levels_[u] : watch_constants_ && column.differing <= self;
+      const bool values =
+          column.is_category() ? watch_levels_[u] : watch_constants_ && column.differing <= self;
       for (Index i = 0; i < cells.cols && (gaps || values); ++i) {
         const double cell = cells[u][i];
         if (std::isnan(cell) ? gaps : values && is_new_value(column, cell, self)) found(u, i);

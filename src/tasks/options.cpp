@@ -17,8 +17,10 @@ void bounded(const Node& node, const char* name, std::optional<Value>& value, Lo
 
 void hidden_layers(const Node& node, std::vector<Index>& hidden) {
   node.field("hidden", hidden);
-  require(std::ssize(hidden) <= limits::kLayers, "a network may have at most ", limits::kLayers, " hidden layers");
-  for (const Index units : hidden) require_between("the width of a hidden layer", units, 1, limits::kWidth);
+  require(std::ssize(hidden) <= limits::kLayers, "a network may have at most ", limits::kLayers,
+          " hidden layers");
+  for (const Index units : hidden)
+    require_between("the width of a hidden layer", units, 1, limits::kWidth);
 }
 
 void predictor_fields(const Node& node, PredictorOptions& options) {
@@ -77,7 +79,8 @@ void serialize(const Node& node, DeepGPOptions& options) {
   node.field("joint", options.joint);
   node.choice("schedule", options.schedule, {"fast", "published"});
   if (node.loading() && node.has("inner_posterior")) options.inner_posterior.emplace();
-  if (options.inner_posterior) node.choice("inner_posterior", *options.inner_posterior, {"full", "diagonal"});
+  if (options.inner_posterior)
+    node.choice("inner_posterior", *options.inner_posterior, {"full", "diagonal"});
   bounded(node, "batch_size", options.batch_size, 1, limits::kBatchRows);
   bounded(node, "n_steps", options.n_steps, 0, kMostSteps);
   bounded(node, "learning_rate", options.learning_rate, 0, kMostRate);

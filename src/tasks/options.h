@@ -3,8 +3,8 @@
 #include "askance/askance.h"
 #include "store/archive.h"
 
-// Each function stores or loads a model's options, and checks them either way. A checkpoint is about
-// one run, not about the model, so it stands apart.
+// Each function stores or loads a model's options, and checks them either way. A checkpoint is
+// about one run, not about the model, so it stands apart.
 namespace askance {
 
 void serialize(const Node& node, ModelOptions& options);

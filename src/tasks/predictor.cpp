@@ -7,7 +7,8 @@ constexpr Index kMostKeptBytes = Index{64} << 20;
 
 }  // namespace
 
-LabelledRows FittedPredictor::label(const Table& table, std::span<const double> y, const ModelOptions& options, bool may_warp, Team& team) {
+LabelledRows FittedPredictor::label(const Table& table, std::span<const double> y,
+                                    const ModelOptions& options, bool may_warp, Team& team) {
   LabelledRows labelled(table, y, may_warp);
   scale = labelled.scale;
   rows_without_target = labelled.left_out;
@@ -22,13 +23,18 @@ void FittedPredictor::serialize_target(const Node& node) {
 
 View<double> standardised(const TargetScale& scale, std::span<const double> y) {
   const View<double> out = scratch<double>(1, std::ssize(y));
-  std::ranges::transform(y, out[0], [&](double value) { return std::clamp(scale.standardise(value), -1e100, 1e100); });
+  std::ranges::transform(
+      y, out[0], [&](double value) { return std::clamp(scale.standardise(value), -1e100, 1e100); });
   return out;
 }
 
-Predictor::Predictor(const Model& model) : Model(model) { require_kind<FittedPredictor>(*fitted_, "a model of a target"); }
+Predictor::Predictor(const Model& model) : Model(model) {
+  require_kind<FittedPredictor>(*fitted_, "a model of a target");
+}
 
-Index Predictor::rows_without_target() const { return static_cast<const FittedPredictor&>(*fitted_).rows_without_target; }
+Index Predictor::rows_without_target() const {
+  return static_cast<const FittedPredictor&>(*fitted_).rows_without_target;
+}
 
 Distribution Predictor::predict(const Table& rows, const Runtime& runtime) const {
   const auto out = std::make_shared<PredictiveRows>();
@@ -42,14 +48,18 @@ Distribution Predictor::predict(const Table& rows, const Runtime& runtime) const
   } else {
     out->cells = Matrix<double>(columns, rows.rows());
   }
-  for_tiles(*fitted_, rows, runtime, [&](In<double> cells, Index first) {
-    hash_rows(&out->keys[first], cells);
-    if (out->predictions) {
-      out->model->predict(cells, Prediction::over(out->predictions.col_range(first, cells.cols)));
-    } else {
-      copy(out->cells.col_range(first, cells.cols), cells);
-    }
-  }, PredictiveRows::kTile);
+  for_tiles(
+      *fitted_, rows, runtime,
+      [&](In<double> cells, Index first) {
+        hash_rows(&out->keys[first], cells);
+        if (out->predictions) {
+          out->model->predict(cells,
+                              Prediction::over(out->predictions.col_range(first, cells.cols)));
+        } else {
+          copy(out->cells.col_range(first, cells.cols), cells);
+        }
+      },
+      PredictiveRows::kTile);
   return Distribution(out);
 }
 

@@ -15,7 +15,8 @@ struct FittedPredictor : Fitted {
   virtual double calibrated(double coverage) const { return coverage; }
 
   // Sets up the target's scale and the feature map.
-  LabelledRows label(const Table& table, std::span<const double> y, const ModelOptions& options, bool may_warp, Team& team);
+  LabelledRows label(const Table& table, std::span<const double> y, const ModelOptions& options,
+                     bool may_warp, Team& team);
   void serialize_target(const Node& node);
 
   TargetScale scale;
@@ -32,8 +33,9 @@ struct PredictiveRows {
     Team team(runtime);
     team.expect(static_cast<double>(rows));
     team.for_ranges(rows, kTile, [&](Index first, Index count) {
-      const Prediction prediction = predictions ? Prediction::over(predictions.col_range(first, count))
-                                                : Prediction::in_scratch(model->components(), count);
+      const Prediction prediction = predictions
+                                        ? Prediction::over(predictions.col_range(first, count))
+                                        : Prediction::in_scratch(model->components(), count);
       if (!predictions) model->predict(cells.col_range(first, count), prediction);
       task(prediction, first);
       team.advance(static_cast<double>(count));

@@ -11,8 +11,8 @@
 namespace askance {
 namespace {
 
-// Beyond the strangest hundredth of held-out inputs, predictions widen, by up to this many times the
-// held-out error.
+// Beyond the strangest hundredth of held-out inputs, predictions widen, by up to this many times
+// the held-out error.
 constexpr double kFamiliarShare = 0.99;
 #define kWidening TUNE("WIDEN", 3)
 constexpr double kMostFamiliarVariance = 0.9;
@@ -47,7 +47,8 @@ struct FittedRegressor : FittedPredictor {
     surprise_ranks.serialize(node, "surprise_calibration");
     node.bounded("error", error, 0, 1e100);
     node.field("importances", importances);
-    require(importances.size() == map.schema().columns().size(), "the model file is damaged: its importances do not match its columns");
+    require(importances.size() == map.schema().columns().size(),
+            "the model file is damaged: its importances do not match its columns");
   }
 
   Index components() const override { return ensemble.components(); }
@@ -59,18 +60,22 @@ struct FittedRegressor : FittedPredictor {
     encoder.score(scores[0], features);
     scaling.apply(features, features);
     ensemble.predict(features, out);
-    const double familiar = std::min(latent_variance(input_ranks.quantile(kFamiliarShare)), kMostFamiliarVariance);
+    const double familiar =
+        std::min(latent_variance(input_ranks.quantile(kFamiliarShare)), kMostFamiliarVariance);
     for (Index i = 0; i < cells.cols; ++i) {
-      const double excess = std::max(latent_variance(scores[0][i]) - familiar, 0.0) / (1 - familiar);
+      const double excess =
+          std::max(latent_variance(scores[0][i]) - familiar, 0.0) / (1 - familiar);
       const double extra = std::pow(kWidening * error * excess, 2);
       out.model_variance[i] += extra;
-      for (Index c = 0; c < out.mixture.components() && extra > 0; ++c) out.mixture.variances[c][i] += extra;
+      for (Index c = 0; c < out.mixture.components() && extra > 0; ++c)
+        out.mixture.variances[c][i] += extra;
     }
   }
 
   double calibrated(double coverage) const override {
     const double mass = tail_ranks.threshold(1 - coverage);
-    return 1 - coverage < tail_ranks.smallest_p_value() ? std::max(mass, coverage) : std::max(mass, 0.0);
+    return 1 - coverage < tail_ranks.smallest_p_value() ? std::max(mass, coverage)
+                                                        : std::max(mass, 0.0);
   }
 
   void calibrate(const Mixture<double>& held_out, View<double> targets, Random random) {
@@ -92,7 +97,10 @@ struct FittedRegressor : FittedPredictor {
   void measure_importances(const Table& table, Random random, Team& team) {
     const ScratchScope scope;
     const Schema& schema = map.schema();
-    const MatchedTable sample(schema, table.select(random.choose(std::clamp<Index>(kImportanceProbes / schema.used_count(), 8, 128), table.rows())));
+    const MatchedTable sample(
+        schema,
+        table.select(random.choose(
+            std::clamp<Index>(kImportanceProbes / schema.used_count(), 8, 128), table.rows())));
     const View<double> cells = sample.cells(0, sample.rows());
     const auto predict_members = [&](In<double> given) {
       const Prediction out = Prediction::in_scratch(components(), given.cols);
@@ -111,7 +119,8 @@ struct FittedRegressor : FittedPredictor {
       const View<double> swapped = scratch_copy(cells);
       std::rotate(swapped[u], swapped[u] + 1, swapped[u] + swapped.cols);
       const Mixture<double> moved = predict_members(swapped);
-      importances[schema.used()[u]] = std::max(2 * distance(plain, moved) - spread - distance(moved, moved), 0.0);
+      importances[schema.used()[u]] =
+          std::max(2 * distance(plain, moved) - spread - distance(moved, moved), 0.0);
     });
     const double total = std::accumulate(importances.begin(), importances.end(), 0.0);
     for (double& share : importances) share = total > 0 ? share / total : 0;
@@ -121,10 +130,14 @@ struct FittedRegressor : FittedPredictor {
     const Random random = Random(options.seed).fork(1);
     const LabelledRows labelled = label(table, y, options, true, team);
     fit_scaling(scaling, ScalingKind::kSoft, map, labelled.table, random.fork(0), team);
-    FittedEnsemble fitted = fit_ensemble(store_rows(map, scaling, labelled.table, labelled.target, 1, team), options.effort, random.fork(1), team);
+    FittedEnsemble fitted =
+        fit_ensemble(store_rows(map, scaling, labelled.table, labelled.target, 1, team),
+                     options.effort, random.fork(1), team);
     ensemble = std::move(fitted.ensemble);
     calibrate(Prediction::over(fitted.held_out).mixture, fitted.targets, random.fork(2));
-    CrossFit inputs = fit_on_normal_rows(sample_features(map, labelled.table, kMostEncoderRows, random.fork(3), team), map.info(), false, random.fork(4), team);
+    CrossFit inputs = fit_on_normal_rows(
+        sample_features(map, labelled.table, kMostEncoderRows, random.fork(3), team), map.info(),
+        false, random.fork(4), team);
     encoder = std::move(inputs.encoder);
     input_ranks = Conformal({inputs.scores.begin(), inputs.scores.end()});
     measure_importances(labelled.table, random.fork(5), team);
@@ -141,11 +154,14 @@ struct FittedRegressor : FittedPredictor {
   std::vector<double> importances;
 };
 
-const FittedRegressor& own(const std::shared_ptr<const Fitted>& fitted) { return static_cast<const FittedRegressor&>(*fitted); }
+const FittedRegressor& own(const std::shared_ptr<const Fitted>& fitted) {
+  return static_cast<const FittedRegressor&>(*fitted);
+}
 
 Scored with_p_values(std::vector<double> scores, const Conformal& ranks) {
   std::vector<double> p_values(scores.size());
-  std::ranges::transform(scores, p_values.begin(), [&](double score) { return ranks.p_value(score); });
+  std::ranges::transform(scores, p_values.begin(),
+                         [&](double score) { return ranks.p_value(score); });
   return {std::move(scores), std::move(p_values)};
 }
 
@@ -153,9 +169,12 @@ Scored with_p_values(std::vector<double> scores, const Conformal& ranks) {
 
 std::shared_ptr<Fitted> blank_regressor() { return std::make_shared<FittedRegressor>(); }
 
-Regressor::Regressor(const Model& model) : Predictor(model) { require_kind<FittedRegressor>(*fitted_, "a Regressor"); }
+Regressor::Regressor(const Model& model) : Predictor(model) {
+  require_kind<FittedRegressor>(*fitted_, "a Regressor");
+}
 
-Regressor Regressor::fit(const Table& rows, std::span<const double> target, const RegressorOptions& options, const Runtime& runtime) {
+Regressor Regressor::fit(const Table& rows, std::span<const double> target,
+                         const RegressorOptions& options, const Runtime& runtime) {
   validate(options);
   Team team(runtime);
   const auto fitted = std::make_shared<FittedRegressor>();
@@ -167,24 +186,33 @@ Regressor Regressor::fit(const Table& rows, std::span<const double> target, cons
 Scored Regressor::unfamiliarity(const Table& rows, const Runtime& runtime) const {
   const FittedRegressor& self = own(fitted_);
   std::vector<double> scores(rows.rows());
-  for_tiles(self, rows, runtime, [&](In<double> cells, Index first) {
-    const View<float> tile = scratch<float>(1, cells.cols);
-    self.encoder.score(tile[0], self.map.encode<float>(cells));
-    std::ranges::copy(tile.span(), &scores[first]);
-  }, DetectorEncoder::tile_rows(self.map.features()) / 4);
+  for_tiles(
+      self, rows, runtime,
+      [&](In<double> cells, Index first) {
+        const View<float> tile = scratch<float>(1, cells.cols);
+        self.encoder.score(tile[0], self.map.encode<float>(cells));
+        std::ranges::copy(tile.span(), &scores[first]);
+      },
+      DetectorEncoder::tile_rows(self.map.features()) / 4);
   return with_p_values(std::move(scores), self.input_ranks);
 }
 
-Scored Regressor::surprise(const Table& rows, std::span<const double> target, const Runtime& runtime) const {
+Scored Regressor::surprise(const Table& rows, std::span<const double> target,
+                           const Runtime& runtime) const {
   const FittedRegressor& self = own(fitted_);
   check_target(target, rows.rows());
   std::vector<double> scores(rows.rows());
-  for_tiles(self, rows, runtime, [&](In<double> cells, Index first) {
-    const Prediction prediction = Prediction::in_scratch(self.components(), cells.cols);
-    self.predict(cells, prediction);
-    surprises(&scores[first], prediction.mixture, standardised(self.scale, target.subspan(first, cells.cols))[0]);
-    for (Index row = first; row < first + cells.cols; ++row) scores[row] = std::isnan(target[row]) ? target[row] : scores[row];
-  }, PredictiveRows::kTile);
+  for_tiles(
+      self, rows, runtime,
+      [&](In<double> cells, Index first) {
+        const Prediction prediction = Prediction::in_scratch(self.components(), cells.cols);
+        self.predict(cells, prediction);
+        surprises(&scores[first], prediction.mixture,
+                  standardised(self.scale, target.subspan(first, cells.cols))[0]);
+        for (Index row = first; row < first + cells.cols; ++row)
+          scores[row] = std::isnan(target[row]) ? target[row] : scores[row];
+      },
+      PredictiveRows::kTile);
   return with_p_values(std::move(scores), self.surprise_ranks);
 }
 

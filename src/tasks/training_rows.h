@@ -13,7 +13,8 @@ namespace askance {
 inline constexpr Index kScalingSample = 16'384;
 
 template <class T>
-View<T> scaled_features(const FeatureMap& map, const Scaling<T>& scaling, In<double> cells, Index own_first = -1) {
+View<T> scaled_features(const FeatureMap& map, const Scaling<T>& scaling, In<double> cells,
+                        Index own_first = -1) {
   const View<T> features = map.encode<T>(cells, own_first);
   scaling.apply(features, features);
   return features;
@@ -21,7 +22,8 @@ View<T> scaled_features(const FeatureMap& map, const Scaling<T>& scaling, In<dou
 
 // Fits the scaling, and returns the scaled sample that it was fitted on.
 template <class T>
-Matrix<float> fit_scaling(Scaling<T>& scaling, ScalingKind kind, const FeatureMap& map, const Table& table, Random random, Team& team) {
+Matrix<float> fit_scaling(Scaling<T>& scaling, ScalingKind kind, const FeatureMap& map,
+                          const Table& table, Random random, Team& team) {
   Matrix<float> sample = sample_features(map, table, kScalingSample, random, team);
   scaling = Scaling<T>(kind, map, sample);
   Scaling<float>(kind, map, sample).apply(sample, sample);
@@ -30,13 +32,16 @@ Matrix<float> fit_scaling(Scaling<T>& scaling, ScalingKind kind, const FeatureMa
 
 // Each row is the scaled features, then the target if there is one, then `spare` zeros.
 template <class T>
-RowStore<T> store_rows(const FeatureMap& map, const Scaling<T>& scaling, const Table& table, std::span<const float> target, Index spare, Team& team) {
+RowStore<T> store_rows(const FeatureMap& map, const Scaling<T>& scaling, const Table& table,
+                       std::span<const float> target, Index spare, Team& team) {
   RowStore<T> store(table.rows(), map.features() + (target.empty() ? 0 : 1) + spare);
   const MatchedTable matched(map.schema(), table, true);
   team.for_ranges(table.rows(), kTileRows, [&](Index first, Index count) {
     const View<T> rows = store.values().row_range(first, count);
-    transpose(rows.left(map.features()), scaled_features(map, scaling, matched.cells(first, count), first));
-    for (Index i = 0; i < count && !target.empty(); ++i) rows[i][map.features()] = target[first + i];
+    transpose(rows.left(map.features()),
+              scaled_features(map, scaling, matched.cells(first, count), first));
+    for (Index i = 0; i < count && !target.empty(); ++i)
+      rows[i][map.features()] = target[first + i];
   });
   return store;
 }
@@ -45,7 +50,8 @@ template <class Options, class T>
 Checkpoint open_checkpoint(const Options& options, const RowStore<T>& rows) {
   validate(options.checkpoint);
   const size_t bytes = options.checkpoint.path.empty() ? 0 : rows.rows() * rows.width() * sizeof(T);
-  return {options.checkpoint.path, options.checkpoint.interval, hash_bytes(rows.values().data, bytes, validate(options))};
+  return {options.checkpoint.path, options.checkpoint.interval,
+          hash_bytes(rows.values().data, bytes, validate(options))};
 }
 
 // A model's numerical half, in the precision that its options ask for.
@@ -62,7 +68,9 @@ class EitherPrecision {
   }
 
   template <class Action>
-  void use(const Action& action) const { std::visit(action, typed_); }
+  void use(const Action& action) const {
+    std::visit(action, typed_);
+  }
 
   // For `Fitted::serialize`.
   template <class Action>

@@ -15,7 +15,10 @@ constexpr double kEpsilon = 1e-8;
 
 template <class T>
 Adam<T>::Adam(const Parameters<T>& parameters, AdamSettings settings)
-    : parameters_(parameters), settings_(settings), moments_(2, parameters.learned().cols), anchors_(parameters.learned()) {
+    : parameters_(parameters),
+      settings_(settings),
+      moments_(2, parameters.learned().cols),
+      anchors_(parameters.learned()) {
   for (const auto& [name, slot, learning] : parameters.entries()) {
     if (learning.gain == 0) continue;
     if (learning.rotated) {
@@ -43,7 +46,8 @@ template <class T>
 void Adam<T>::ascend(const Tensors<T>& gradient, Index step, double rate, Team& team) {
   double gain = 1;
   if (settings_.largest_norm > 0) {
-    gain = std::min(1.0, settings_.largest_norm / std::sqrt(dot<T>(gradient.learned, gradient.learned)));
+    gain = std::min(1.0,
+                    settings_.largest_norm / std::sqrt(dot<T>(gradient.learned, gradient.learned)));
   }
   const double first_share = 1 - std::pow(settings_.first_decay, step + 1);
   const double second_share = std::sqrt(1 - std::pow(settings_.second_decay, step + 1));

@@ -15,7 +15,8 @@ Checkpoint::Checkpoint(std::filesystem::path path, Index interval, uint64_t fing
   std::optional<uint64_t> found;
   archive_.reader().field("fingerprint", found);
   require(found == fingerprint, path_.string(),
-          " is not a checkpoint of this fit: the rows, the settings or the seed differ; remove it, or choose another path");
+          " is not a checkpoint of this fit: the rows, the settings or the seed differ; remove it, "
+          "or choose another path");
 }
 
 void Checkpoint::write() const { write_file_atomically(path_, archive_.to_bytes()); }

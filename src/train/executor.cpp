@@ -24,7 +24,8 @@ Executor<T>::Executor(Objective<T>& objective, Index batch)
       total_(1, learned_ + objective.parameters().sums_size()) {
   const Index tiles = ceil_div(batch, objective.tile_rows());
   const Index affordable = std::max<Index>(1, kMostShardBytes / (total_.cols * Index{sizeof(T)}));
-  const Index shards = std::min({tiles, affordable, std::clamp(tiles / kTilesAShard, kFreeShards, kMostShards)});
+  const Index shards =
+      std::min({tiles, affordable, std::clamp(tiles / kTilesAShard, kFreeShards, kMostShards)});
   shards_ = Matrix<T>(shards, total_.cols);
   values_.resize(shards);
 }

@@ -13,7 +13,8 @@ Slot Parameters<T>::add(std::string name, Index rows, Index cols, Learning learn
 
 template <class T>
 Slot Parameters<T>::add_wide(std::string name, Index rows, Index cols) {
-  wide_entries_.push_back({std::move(name), place<double>(true, wide_learned_size_, rows, cols), {}});
+  wide_entries_.push_back(
+      {std::move(name), place<double>(true, wide_learned_size_, rows, cols), {}});
   return wide_entries_.back().slot;
 }
 
@@ -26,8 +27,9 @@ template <class T>
 void Parameters<T>::allocate() {
   const Index bytes = (learned_size_ + prepared_size_) * Index{sizeof(T)} +
                       (wide_learned_size_ + wide_prepared_size_) * Index{sizeof(double)};
-  require(bytes <= limits::kModelBytes, "the model would take ", bytes >> 20, " MiB, and the limit is ",
-          limits::kModelBytes >> 20, " MiB; use fewer inducing points or narrower layers");
+  require(bytes <= limits::kModelBytes, "the model would take ", bytes >> 20,
+          " MiB, and the limit is ", limits::kModelBytes >> 20,
+          " MiB; use fewer inducing points or narrower layers");
   learned_ = Matrix<T>(1, learned_size_);
   prepared_ = Matrix<T>(1, prepared_size_);
   wide_learned_ = Matrix<double>(1, wide_learned_size_);
@@ -38,7 +40,8 @@ template <class T>
 void Parameters<T>::serialize(const Node& node) {
   if (node.loading()) {
     for (const Entry& e : entries_) node.checked_shape<T>(e.name, e.slot.rows, e.slot.cols);
-    for (const Entry& e : wide_entries_) node.checked_shape<double>(e.name, e.slot.rows, e.slot.cols);
+    for (const Entry& e : wide_entries_)
+      node.checked_shape<double>(e.name, e.slot.rows, e.slot.cols);
     allocate();
   }
   for (const Entry& e : entries_) node.entries(e.name, (*this)[e.slot]);

@@ -27,7 +27,8 @@ struct Learning {
 };
 
 // Two flat buffers. The first has the layout of the learned parameters. Beside their values the
-// second holds what `prepare` derives from them; beside their gradient, the sums that `finish` needs.
+// second holds what `prepare` derives from them; beside their gradient, the sums that `finish`
+// needs.
 template <class T>
 struct Tensors {
   View<T> learned;
@@ -64,7 +65,9 @@ class Parameters {
   void allocate();
 
   View<T> operator[](const Slot& slot) const { return Tensors<T>{learned_, prepared_}[slot]; }
-  View<double> wide(const Slot& slot) const { return Tensors<double>{wide_learned_, wide_prepared_}[slot]; }
+  View<double> wide(const Slot& slot) const {
+    return Tensors<double>{wide_learned_, wide_prepared_}[slot];
+  }
 
   const std::vector<Entry>& entries() const { return entries_; }
   View<T> learned() const { return learned_; }

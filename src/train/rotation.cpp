@@ -18,7 +18,9 @@ constexpr double kDecay = 0.95;
 // Added to the scatter, relative to its trace. It bounds the condition of the iteration.
 constexpr double kRidge = 1e-5;
 
-bool is_time_to_refine(Index step) { return step < 4 || step % (step < kEarlySteps ? 20 : 40) == 0; }
+bool is_time_to_refine(Index step) {
+  return step < 4 || step % (step < kEarlySteps ? 20 : 40) == 0;
+}
 
 }  // namespace
 

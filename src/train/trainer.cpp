@@ -52,7 +52,8 @@ class Trainer {
         picks_(schedule.batch),
         stretch_(std::max<Index>(1, ceil_div(schedule.steps, kTracePoints))),
         trace_(ceil_div(schedule.steps, stretch_)),
-        snapshot_{Matrix<T>(parameters_.learned()), Matrix<double>(parameters_.wide_learned()), Matrix<T>(adam_.moments()), 0, trace_} {}
+        snapshot_{Matrix<T>(parameters_.learned()), Matrix<double>(parameters_.wide_learned()),
+                  Matrix<T>(adam_.moments()), 0, trace_} {}
 
   TrainingSummary run() {
     resume();
@@ -79,9 +80,11 @@ class Trainer {
   // False if the state is not fit to be returned to.
   bool keep_snapshot(bool last) {
     Checkpoint* checkpoint = schedule_.checkpoint;
-    const bool due = checkpoint != nullptr && step_ > 0 && checkpoint->is_due(step_, schedule_.steps);
+    const bool due =
+        checkpoint != nullptr && step_ > 0 && checkpoint->is_due(step_, schedule_.steps);
     if (step_ % kSnapshotInterval != 0 && !last && !due) return true;
-    if (!is_finite(parameters_.learned()) || !is_finite(parameters_.wide_learned()) || !is_finite(adam_.moments())) {
+    if (!is_finite(parameters_.learned()) || !is_finite(parameters_.wide_learned()) ||
+        !is_finite(adam_.moments())) {
       return false;
     }
     copy<T>(snapshot_.learned, parameters_.learned());
@@ -106,8 +109,9 @@ class Trainer {
 
   void roll_back() {
     if (++rollbacks_ > kMostRollbacks) {
-      throw TrainingError(sentence("training diverged near step ", step_, ", even after it was slowed down ",
-                                   kMostRollbacks, " times; lower the learning rate, or use float64"));
+      throw TrainingError(sentence("training diverged near step ", step_,
+                                   ", even after it was slowed down ", kMostRollbacks,
+                                   " times; lower the learning rate, or use float64"));
     }
     restore();
     adam_.forget_rotations();
@@ -128,7 +132,8 @@ class Trainer {
   TrainingSummary summary() const {
     TrainingSummary summary{step_, rollbacks_, {}};
     for (Index first = 0; first < step_; first += stretch_) {
-      summary.objective.push_back(trace_[first / stretch_] / static_cast<double>(std::min(stretch_, step_ - first)));
+      summary.objective.push_back(trace_[first / stretch_] /
+                                  static_cast<double>(std::min(stretch_, step_ - first)));
     }
     return summary;
   }
@@ -169,7 +174,8 @@ void pick_batch(std::span<Index> picks, Index step, Index rows, Random random) {
 }
 
 double cosine_decay(Index step, Index steps) {
-  return 0.01 + 0.495 * (1 + std::cos(std::numbers::pi * static_cast<double>(step) / static_cast<double>(steps)));
+  return 0.01 + 0.495 * (1 + std::cos(std::numbers::pi * static_cast<double>(step) /
+                                      static_cast<double>(steps)));
 }
 
 void serialize(const Node& node, TrainingSummary& summary) {

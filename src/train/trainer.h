@@ -28,12 +28,13 @@ struct Schedule {
 };
 
 // Runs the schedule, and leaves the objective prepared. A failed factorisation or a non-finite
-// value rolls back to the last snapshot and halves the rates; TrainingError if that keeps happening.
+// value rolls back to the last snapshot and halves the rates; TrainingError if that keeps
+// happening.
 template <class T>
 TrainingSummary train(Objective<T>& objective, const Schedule& schedule, Team& team);
 
-// Each pass over the rows is in a new order. A batch never straddles two passes, unless it is larger
-// than the table, so it holds no row twice.
+// Each pass over the rows is in a new order. A batch never straddles two passes, unless it is
+// larger than the table, so it holds no row twice.
 void pick_batch(std::span<Index> picks, Index step, Index rows, Random random);
 
 // From 1 at the first step to 0.01 at the last, along half a cosine.
@@ -45,7 +46,9 @@ void serialize(const Node& node, TrainingSummary& summary);
 template <class Model>
 void serialize_parameters(const Node& node, Model& model, Team& team) {
   model.parameters().serialize(node);
-  if (node.loading()) require(model.prepare(team), "the model file is damaged: a covariance is not positive definite");
+  if (node.loading())
+    require(model.prepare(team),
+            "the model file is damaged: a covariance is not positive definite");
 }
 
 }  // namespace askance

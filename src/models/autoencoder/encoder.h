@@ -29,7 +29,8 @@ class Encoder {
   [[nodiscard]] virtual bool prepare(Team& /*team*/) { return true; }
   virtual Pass forward(In<T> x) const = 0;
   // Destroys `adjoint`.
-  virtual void backward(const Pass& pass, Posterior<T> adjoint, const Tensors<T>& gradient) const = 0;
+  virtual void backward(const Pass& pass, Posterior<T> adjoint,
+                        const Tensors<T>& gradient) const = 0;
   virtual void finish(Team& /*team*/, const Tensors<T>& /*gradient*/) const {}
 
   // The mean of the latent variances (section 3.3).

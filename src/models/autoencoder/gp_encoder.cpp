@@ -35,7 +35,8 @@ double median_distance(In<float> centres, In<float> rows) {
   std::vector<float> all;
   for (Index m = 0; m < centres.rows; ++m) {
     KeepNearer<float>{squares[m], rows, centres[m]}.run();
-    std::ranges::copy_if(squares.span(m), std::back_inserter(all), [](float square) { return square > 0; });
+    std::ranges::copy_if(squares.span(m), std::back_inserter(all),
+                         [](float square) { return square > 0; });
   }
   if (all.empty()) return 1;
   std::nth_element(all.begin(), all.begin() + std::ssize(all) / 2, all.end());
@@ -48,19 +49,23 @@ template <class T>
 GpEncoder<T>::GpEncoder(Parameters<T>& parameters, const GpEncoderShape& shape)
     : p_(parameters),
       shape_(shape),
-      kernel_(parameters, "encoder.", {shape.points, shape.features, shape.family, shape.ard || shape.family == KernelFamily::kAdditive,
+      kernel_(parameters, "encoder.",
+              {shape.points, shape.features, shape.family,
+               shape.ard || shape.family == KernelFamily::kAdditive,
                leashed(kGeometryGain, shape.leash), leashed(kGeometryGain, shape.leash)}),
       targets_(parameters.add("encoder.targets", shape.latents, size())),
-      log_noise_(parameters.add("encoder.log_noise", shape.latents, size(), leashed(1, kNoiseSlack * shape.leash))),
-      log_amplitude_(parameters.add("encoder.log_amplitude", 1, 1, leashed(1, kNoiseSlack * shape.leash))),
+      log_noise_(parameters.add("encoder.log_noise", shape.latents, size(),
+                                leashed(1, kNoiseSlack * shape.leash))),
+      log_amplitude_(
+          parameters.add("encoder.log_amplitude", 1, 1, leashed(1, kNoiseSlack * shape.leash))),
       inverses_(parameters.add_prepared(shape.latents * size(), size())),
       wide_inverses_(parameters.add_wide_prepared(shape.latents * size(), size())),
       alpha_(parameters.add_prepared(shape.latents, size())),
       noise_(parameters.add_prepared(shape.latents, size())),
       gram_sum_(parameters.add_sum(size(), size())) {}
 
-// U from k-means, and Y from the principal components of U. Where there are fewer distinct rows than
-// points, centres repeat, which only lowers their noise.
+// U from k-means, and Y from the principal components of U. Where there are fewer distinct rows
+// than points, centres repeat, which only lowers their noise.
 template <class T>
 void GpEncoder<T>::initialise(In<float> sample, Random random, Team& team) {
   const ScratchScope scope;
@@ -77,14 +82,16 @@ void GpEncoder<T>::initialise(In<float> sample, Random random, Team& team) {
   const PrincipalAxes principal = principal_axes(centred, shape_.latents);
   const View<double> scores = scratch<double>(principal.axes.rows, size());
   multiply<double>(scores, principal.axes, widened<float>(centred));
-  for (Index d = 0; d < scores.rows; ++d) rescale(scores.row(d), 1 / std::sqrt(principal.variances[d]));
+  for (Index d = 0; d < scores.rows; ++d)
+    rescale(scores.row(d), 1 / std::sqrt(principal.variances[d]));
   fill_normal(p_[targets_], random.fork(1), 0.1);
   Narrow<T>{p_[targets_].top(scores.rows), scores}.run();
   fill(p_[log_noise_], static_cast<T>(std::log(kStartingNoise)));
 
   const In<float> rows = sample.left(std::min<Index>(sample.cols, 1000));
   if (shape_.family != KernelFamily::kAdditive) {
-    return fill(kernel_.log_lengths(), static_cast<T>(std::log(kStartingWidth * median_distance(clusters.centres, rows))));
+    return fill(kernel_.log_lengths(),
+                static_cast<T>(std::log(kStartingWidth * median_distance(clusters.centres, rows))));
   }
   for (Index f = 0; f < rows.rows; ++f) {
     const double variance = dot<float>(rows.row(f), rows.row(f)) / static_cast<double>(rows.cols);
@@ -135,16 +142,20 @@ typename GpEncoder<T>::Pass GpEncoder<T>::forward(In<T> x) const {
     multiply(whitened, lower(inverse_factor(d)), k);
     ColumnDots<T>{q.deviation[d], whitened, whitened}.run();
   }
-  FlooredRoot<T>{q.deviation, trace.slopes, std::exp(log_amplitude()), 1, -1, static_cast<T>(kVarianceFloor)}.run();
+  FlooredRoot<T>{q.deviation, trace.slopes, std::exp(log_amplitude()),
+                 1,           -1,           static_cast<T>(kVarianceFloor)}
+      .run();
   return {q, &trace};
 }
 
 // Until `finish`, the gradient of Y holds sum_rows d_mean k, and that of log V the diagonal of d_G.
 template <class T>
-void GpEncoder<T>::backward(const Pass& pass, Posterior<T> adjoint, const Tensors<T>& gradient) const {
+void GpEncoder<T>::backward(const Pass& pass, Posterior<T> adjoint,
+                            const Tensors<T>& gradient) const {
   const auto& trace = *static_cast<const Trace<T>*>(pass.trace);
   const View<T> k = trace.kernel.k.values;
-  gradient[log_amplitude_][0][0] += static_cast<T>(0.5 * dot<T>(adjoint.deviation, pass.q.deviation));
+  gradient[log_amplitude_][0][0] +=
+      static_cast<T>(0.5 * dot<T>(adjoint.deviation, pass.q.deviation));
   const View<T> d_e = adjoint.deviation;
   Hadamard<T>{d_e, d_e, trace.slopes}.run();
   add_product(gradient[targets_], adjoint.mean, transposed(k));
@@ -161,7 +172,8 @@ void GpEncoder<T>::backward(const Pass& pass, Posterior<T> adjoint, const Tensor
     multiply(b, lower_transposed(inverse_factor(d)), trace.whitened.row_range(d * size(), size()));
     WeighColumns<T>{weighted_b, d_k, gradient[log_noise_][d], b, d_e[d], -1}.run();
     if ((d + 1) % group != 0 && d + 1 < shape_.latents) continue;
-    add_lower_product(gradient[gram_sum_], weighted.left(first + k.cols), transposed(solved.left(first + k.cols)), -1);
+    add_lower_product(gradient[gram_sum_], weighted.left(first + k.cols),
+                      transposed(solved.left(first + k.cols)), -1);
   }
   kernel_.backward(trace.kernel, d_k, gradient);
 }
@@ -197,7 +209,8 @@ void GpEncoder<T>::mean_variance(In<T> x, double* out) const {
     ColumnDots<T>{explained[0], whitened, whitened, 1 / static_cast<T>(shape_.latents), true}.run();
   }
   const double amplitude = std::exp(double{log_amplitude()});
-  for (Index i = 0; i < x.cols; ++i) out[i] = amplitude * std::max(1 - double{explained[0][i]}, kVarianceFloor);
+  for (Index i = 0; i < x.cols; ++i)
+    out[i] = amplitude * std::max(1 - double{explained[0][i]}, kVarianceFloor);
 }
 
 // Eq. 6: an equal mixture of N(y_m, diag v_m).
@@ -207,7 +220,8 @@ void GpEncoder<T>::sample_aggregate(View<T> latents, Random random, Index first)
     Random own = random.fork(first + i);
     const Index m = own.below(size());
     for (Index d = 0; d < latents.rows; ++d) {
-      latents[d][i] = static_cast<T>(p_[targets_][d][m] + std::exp(p_[log_noise_][d][m] / 2) * own.normal());
+      latents[d][i] =
+          static_cast<T>(p_[targets_][d][m] + std::exp(p_[log_noise_][d][m] / 2) * own.normal());
     }
   }
 }

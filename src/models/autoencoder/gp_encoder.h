@@ -42,7 +42,9 @@ class GpEncoder final : public Encoder<T> {
   Index size() const { return shape_.points; }
   T log_amplitude() const { return p_[log_amplitude_][0][0]; }
   View<T> inverse_factor(Index d) const { return p_[inverses_].row_range(d * size(), size()); }
-  View<double> wide_inverse_factor(Index d) const { return p_.wide(wide_inverses_).row_range(d * size(), size()); }
+  View<double> wide_inverse_factor(Index d) const {
+    return p_.wide(wide_inverses_).row_range(d * size(), size());
+  }
   void solve(Index d, View<double> row) const;
 
   const Parameters<T>& p_;

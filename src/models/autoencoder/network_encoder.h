@@ -12,16 +12,20 @@ class NetworkEncoder final : public Encoder<T> {
  public:
   using Pass = typename Encoder<T>::Pass;
 
-  NetworkEncoder(Parameters<T>& parameters, Index features, const std::vector<Index>& hidden, Index latents)
+  NetworkEncoder(Parameters<T>& parameters, Index features, const std::vector<Index>& hidden,
+                 Index latents)
       : network_(parameters, "encoder.", {features, hidden, 2 * latents}) {}
 
-  void initialise(In<float> /*sample*/, Random random, Team& /*team*/) override { network_.initialise(random, 2, 0.1); }
+  void initialise(In<float> /*sample*/, Random random, Team& /*team*/) override {
+    network_.initialise(random, 2, 0.1);
+  }
 
   Pass forward(In<T> x) const override {
     Trace& trace = scratch_records<Trace>(1)[0];
     trace.network = network_.forward(x);
     const Index latents = trace.network.output.rows / 2;
-    const Posterior<T> q{trace.network.output.top(latents), trace.network.output.row_range(latents, latents)};
+    const Posterior<T> q{trace.network.output.top(latents),
+                         trace.network.output.row_range(latents, latents)};
     trace.slopes = scratch_like(q.mean);
     Activate<T>{q.deviation, trace.slopes, nullptr, Activation::kSoftplus}.run();
     add(q.deviation, scratch_filled<T>(1, x.cols, kLeastDeviation).repeated(latents));
@@ -40,7 +44,8 @@ class NetworkEncoder final : public Encoder<T> {
   void mean_variance(In<T> x, double* out) const override {
     const View<double> deviation = widened<T>(forward(x).q.deviation);
     const View<double> mean = scratch<double>(1, x.cols);
-    ColumnDots<double>{mean[0], deviation, deviation, 1 / static_cast<double>(deviation.rows)}.run();
+    ColumnDots<double>{mean[0], deviation, deviation, 1 / static_cast<double>(deviation.rows)}
+        .run();
     std::copy_n(mean[0], x.cols, out);
   }
 

@@ -11,17 +11,21 @@ namespace {
 constexpr double kDiscrepancyWeight = 1000;
 
 template <class T>
-std::unique_ptr<Encoder<T>> make_encoder(Parameters<T>& parameters, AutoencoderKind kind, const AutoencoderOptions& options, const FeatureMap& map) {
+std::unique_ptr<Encoder<T>> make_encoder(Parameters<T>& parameters, AutoencoderKind kind,
+                                         const AutoencoderOptions& options, const FeatureMap& map) {
   if (kind != AutoencoderKind::kGpVae) {
-    return std::make_unique<NetworkEncoder<T>>(parameters, map.features(), options.hidden, options.latent_dim);
+    return std::make_unique<NetworkEncoder<T>>(parameters, map.features(), options.hidden,
+                                               options.latent_dim);
   }
   return std::make_unique<GpEncoder<T>>(
-      parameters, GpEncoderShape{std::min(options.n_inducing, map.schema().rows()), map.features(), options.latent_dim,
-                                 static_cast<KernelFamily>(options.kernel), options.ard, options.leash.value_or(0)});
+      parameters, GpEncoderShape{std::min(options.n_inducing, map.schema().rows()), map.features(),
+                                 options.latent_dim, static_cast<KernelFamily>(options.kernel),
+                                 options.ard, options.leash.value_or(0)});
 }
 
-// InfoVAE's penalty: minus the weighted squared maximum mean discrepancy between the batch's latents
-// and as many draws from the prior, under exp(-|z - z'|^2 / 2D). Adds its derivative to d_z.
+// InfoVAE's penalty: minus the weighted squared maximum mean discrepancy between the batch's
+// latents and as many draws from the prior, under exp(-|z - z'|^2 / 2D). Adds its derivative to
+// d_z.
 template <class T>
 double discrepancy_term(In<T> z, View<T> d_z, Random random) {
   const Index n = z.cols;
@@ -40,7 +44,8 @@ double discrepancy_term(In<T> z, View<T> d_z, Random random) {
   fill(d_k.row_range(n, n).col_range(n, n), -weight);
   const double value = dot<T>(d_k, k.values);
   const View<T> d_both = scratch_zeros<T>(z.rows, 2 * n);
-  covariance_adjoint<T>(KernelFamily::kRbf, k, d_k, points, both, scratch_zeros<T>(2 * n, z.rows), d_both);
+  covariance_adjoint<T>(KernelFamily::kRbf, k, d_k, points, both, scratch_zeros<T>(2 * n, z.rows),
+                        d_both);
   add(d_z, d_both.left(n), 2 * shrink);
   return value;
 }
@@ -48,13 +53,16 @@ double discrepancy_term(In<T> z, View<T> d_z, Random random) {
 }  // namespace
 
 template <class T>
-VariationalAutoencoder<T>::VariationalAutoencoder(AutoencoderKind kind, const AutoencoderOptions& options, const FeatureMap& map, const Scaling<T>& scaling)
+VariationalAutoencoder<T>::VariationalAutoencoder(AutoencoderKind kind,
+                                                  const AutoencoderOptions& options,
+                                                  const FeatureMap& map, const Scaling<T>& scaling)
     : kind_(kind),
       latents_(options.latent_dim),
       batch_(options.batch_size),
       likelihood_(map.schema(), scaling, options.likelihood == Likelihood::kBernoulli),
       encoder_(make_encoder(parameters_, kind, options, map)),
-      decoder_(parameters_, "decoder.", {options.latent_dim, options.hidden, likelihood_.outputs()}) {}
+      decoder_(parameters_, "decoder.",
+               {options.latent_dim, options.hidden, likelihood_.outputs()}) {}
 
 template <class T>
 void VariationalAutoencoder<T>::initialise(In<float> sample, Random random, Team& team) {
@@ -81,7 +89,8 @@ template <class T>
 double VariationalAutoencoder<T>::accumulate(const Tile& tile, const Tensors<T>& gradient) const {
   const Index n = tile.size();
   const T share = 1 / static_cast<T>(tile.batch);
-  const LogRatio penalty = kind_ == AutoencoderKind::kInfoVae ? LogRatio::kNone : LogRatio::kExpected;
+  const LogRatio penalty =
+      kind_ == AutoencoderKind::kInfoVae ? LogRatio::kNone : LogRatio::kExpected;
   const View<T> x = features_.gather(tile.rows);
   const View<T> noise = scratch<T>(latents_, n);
   const View<T> z = scratch<T>(latents_, n);
@@ -91,7 +100,8 @@ double VariationalAutoencoder<T>::accumulate(const Tile& tile, const Tensors<T>&
   const auto pass = encoder_->forward(x);
   LatentDraw<T>{z, bound[0], pass.q.mean, pass.q.deviation, noise, penalty}.run();
   const auto decoded = decoder_.forward(z);
-  likelihood_.evaluate(decoded.output, observations_.rows() > 0 ? observations_.gather(tile.rows) : x, bound[0]);
+  likelihood_.evaluate(decoded.output,
+                       observations_.rows() > 0 ? observations_.gather(tile.rows) : x, bound[0]);
   double value = share * dot<T>(bound);
 
   rescale(decoded.output, share);
@@ -103,7 +113,9 @@ double VariationalAutoencoder<T>::accumulate(const Tile& tile, const Tensors<T>&
     add(d_z, pull, part);
   }
   const Posterior<T> d_q{scratch_zeros<T>(latents_, n), scratch_zeros<T>(latents_, n)};
-  LatentDrawAdjoint<T>{d_q.mean, d_q.deviation, d_z, scratch_filled<T>(1, n, share)[0], pass.q.mean, pass.q.deviation, noise, penalty}.run();
+  LatentDrawAdjoint<T>{d_q.mean,    d_q.deviation,    d_z,   scratch_filled<T>(1, n, share)[0],
+                       pass.q.mean, pass.q.deviation, noise, penalty}
+      .run();
   encoder_->backward(pass, d_q, gradient);
   return value;
 }
@@ -115,7 +127,8 @@ double VariationalAutoencoder<T>::finish(Team& team, const Tensors<T>& gradient)
 }
 
 template <class T>
-View<T> VariationalAutoencoder<T>::log_likelihood(In<T> features, In<T> observations, Index samples, Random random) const {
+View<T> VariationalAutoencoder<T>::log_likelihood(In<T> features, In<T> observations, Index samples,
+                                                  Random random) const {
   const Index n = features.cols;
   const Posterior<T> q = encoder_->forward(features).q;
   const View<T> draws = scratch<T>(samples, latents_);

@@ -17,8 +17,8 @@ enum class AutoencoderKind { kGpVae, kVae, kInfoVae };
 template <class T>
 class VariationalAutoencoder final : public Objective<T> {
  public:
-  VariationalAutoencoder(AutoencoderKind kind, const AutoencoderOptions& options, const FeatureMap& map,
-                         const Scaling<T>& scaling);
+  VariationalAutoencoder(AutoencoderKind kind, const AutoencoderOptions& options,
+                         const FeatureMap& map, const Scaling<T>& scaling);
 
   void initialise(In<float> sample, Random random, Team& team);
   // `observations` is empty if they are the features.

@@ -37,24 +37,30 @@ double ConditionalVae<T>::accumulate(const Tile& tile, const Tensors<T>& gradien
   FillNormal<T>{noise, tile.random, tile.position}.run();
   const auto latent = latent_.forward(row.top(features), row, noise, LogRatio::kExpected, bound[0]);
   const auto decoded = decoder_.forward(latent.output);
-  GaussianLikelihood<T>{bound[0], decoded.output, raw, row.row(features), static_cast<T>(kNoiseFloor)}.run();
+  GaussianLikelihood<T>{bound[0], decoded.output, raw, row.row(features),
+                        static_cast<T>(kNoiseFloor)}
+      .run();
 
   AddRowDots<T>{gradient[raw_noise_][0], raw, {}, share}.run();
   rescale(decoded.output, share);
   const View<T> d_h = decoder_.backward(decoded, decoded.output, gradient);
-  latent_.backward(latent, d_h, n, LogRatio::kExpected, scratch_filled<T>(1, n, share)[0], gradient);
+  latent_.backward(latent, d_h, n, LogRatio::kExpected, scratch_filled<T>(1, n, share)[0],
+                   gradient);
   return share * dot<T>(bound);
 }
 
 template <class T>
-void ConditionalVae<T>::predict(In<T> x, std::span<const double> latents, const Prediction& out) const {
+void ConditionalVae<T>::predict(In<T> x, std::span<const double> latents,
+                                const Prediction& out) const {
   fill(out.mixture.weights, 1 / static_cast<double>(latents.size()));
-  fill(out.mixture.variances, std::log1p(std::exp(double{parameters_[raw_noise_][0][0]})) + kNoiseFloor);
+  fill(out.mixture.variances,
+       std::log1p(std::exp(double{parameters_[raw_noise_][0][0]})) + kNoiseFloor);
   std::fill_n(out.model_variance, x.cols, 0);
   for (Index path = 0; path < std::ssize(latents); ++path) {
     const ScratchScope scope;
     const View<T> w = scratch_filled<T>(1, x.cols, static_cast<T>(latents[path]));
-    Widen<T>{out.mixture.means.row(path), decoder_.forward(LatentLayer<T>::append(x, w)).output}.run();
+    Widen<T>{out.mixture.means.row(path), decoder_.forward(LatentLayer<T>::append(x, w)).output}
+        .run();
   }
 }
 

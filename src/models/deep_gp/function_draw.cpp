@@ -46,7 +46,8 @@ View<T> FunctionDraw<T>::Gp::at(In<T> h) const {
 }
 
 template <class T>
-FunctionDraw<T>::FunctionDraw(const DeepGpStack<T>& stack, Random random, bool from_prior) : stack_(stack), random_(random.fork(0)) {
+FunctionDraw<T>::FunctionDraw(const DeepGpStack<T>& stack, Random random, bool from_prior)
+    : stack_(stack), random_(random.fork(0)) {
   const auto draw = [&](const auto& layer) {
     const ScratchScope scope;
     const Random own = random.fork(1 + std::ssize(gps_));

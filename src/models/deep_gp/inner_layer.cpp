@@ -12,11 +12,13 @@ constexpr double kSampleJitter = 1e-5;
 }  // namespace
 
 template <class T>
-InnerLayer<T>::InnerLayer(Parameters<T>& parameters, const std::string& name, const InnerShape& shape)
+InnerLayer<T>::InnerLayer(Parameters<T>& parameters, const std::string& name,
+                          const InnerShape& shape)
     : p_(parameters),
       shape_(shape),
       whitening_(parameters, name, shape.kernel, kInducingJitter),
-      mixing_(parameters.add(name + "mixing", shape.outputs, shape.kept, {.gain = shape.mixing_gain})),
+      mixing_(
+          parameters.add(name + "mixing", shape.outputs, shape.kept, {.gain = shape.mixing_gain})),
       mean_(parameters.add(name + "mean", shape.outputs, size(), {.gain = shape.mean_gain})),
       spread_(shape.diagonal ? parameters.add(name + "log_scale", shape.outputs, size())
                              : parameters.add(name + "root", shape.outputs * size(), size())),
@@ -25,7 +27,8 @@ InnerLayer<T>::InnerLayer(Parameters<T>& parameters, const std::string& name, co
 template <class T>
 void InnerLayer<T>::set_deviation(double deviation) const {
   fill(p_[spread_], static_cast<T>(shape_.diagonal ? std::log(deviation) : 0));
-  for (Index r = 0; r < outputs() && !shape_.diagonal; ++r) add_to_diagonal(own(p_[spread_], r), static_cast<T>(deviation));
+  for (Index r = 0; r < outputs() && !shape_.diagonal; ++r)
+    add_to_diagonal(own(p_[spread_], r), static_cast<T>(deviation));
 }
 
 template <class T>
@@ -43,7 +46,8 @@ bool InnerLayer<T>::prepare(Index part, Team& team) {
 }
 
 template <class T>
-double InnerLayer<T>::finish(Index part, Team& team, double weight, const Tensors<T>& gradient) const {
+double InnerLayer<T>::finish(Index part, Team& team, double weight,
+                             const Tensors<T>& gradient) const {
   if (part == 0) {
     whitening_.finish(team, gradient);
     return 0;
@@ -58,7 +62,8 @@ double InnerLayer<T>::finish(Index part, Team& team, double weight, const Tensor
   double twice_kl = dot<T>(mean, mean);
   if (shape_.diagonal) {
     twice_kl += dot<T>(change) - 2 * dot<T>(spread);
-    for (Index m = 0; m < size(); ++m) d_spread[0][m] = 2 * (1 + change[0][m]) * d_spread[0][m] - w * change[0][m];
+    for (Index m = 0; m < size(); ++m)
+      d_spread[0][m] = 2 * (1 + change[0][m]) * d_spread[0][m] - w * change[0][m];
     return -0.5 * weight * twice_kl;
   }
   MirrorLower<T>{d_spread}.run();
@@ -83,9 +88,14 @@ template <class T>
 typename InnerLayer<T>::Trace InnerLayer<T>::forward(In<T> h, Index samples, In<T> noise) const {
   const Index pairs = pair_count(samples);
   const Index n = h.cols / samples;
-  Trace trace{whitening_.forward(h), samples, noise, scratch<T>(pairs, n),
+  Trace trace{whitening_.forward(h),
+              samples,
+              noise,
+              scratch<T>(pairs, n),
               scratch<T>(shape_.diagonal ? size() : outputs() * size(), h.cols),
-              scratch<T>(outputs() * pairs, n), scratch<T>(outputs(), h.cols), {}};
+              scratch<T>(outputs() * pairs, n),
+              scratch<T>(outputs(), h.cols),
+              {}};
   const View<T> a = trace.features.a;
   PairKernel<T>{trace.prior, trace.features.kernel.scaled, samples}.run();
   multiply(trace.draws, p_[mean_], a);
@@ -99,14 +109,16 @@ typename InnerLayer<T>::Trace InnerLayer<T>::forward(In<T> h, Index samples, In<
     const View<T> covariance = trace.factors.row_range(r * pairs, pairs);
     copy(covariance, trace.prior);
     AddPairDots<T>{covariance, a, changed, samples}.run();
-    CorrelatedDraw<T>{trace.draws[r], covariance, noise[r], samples, static_cast<T>(kSampleJitter)}.run();
+    CorrelatedDraw<T>{trace.draws[r], covariance, noise[r], samples, static_cast<T>(kSampleJitter)}
+        .run();
   }
   trace.output = mix(h, trace.draws);
   return trace;
 }
 
 template <class T>
-View<T> InnerLayer<T>::backward(const Trace& trace, In<T> d_output, const Tensors<T>& gradient) const {
+View<T> InnerLayer<T>::backward(const Trace& trace, In<T> d_output,
+                                const Tensors<T>& gradient) const {
   const View<T> a = trace.features.a;
   const Index samples = trace.samples;
   const Index pairs = pair_count(samples);
@@ -123,7 +135,13 @@ View<T> InnerLayer<T>::backward(const Trace& trace, In<T> d_output, const Tensor
   const View<T> d_prior = scratch_zeros<T>(w.rows, w.cols);
   const View<T> weighted = scratch_like(a);
   for (Index r = 0; r < outputs(); ++r) {
-    CorrelatedDrawAdjoint<T>{w, d_draws[r], trace.factors.row_range(r * pairs, pairs), trace.noise[r], samples, static_cast<T>(kSampleJitter)}.run();
+    CorrelatedDrawAdjoint<T>{w,
+                             d_draws[r],
+                             trace.factors.row_range(r * pairs, pairs),
+                             trace.noise[r],
+                             samples,
+                             static_cast<T>(kSampleJitter)}
+        .run();
     Hadamard<T>{d_prior, w, trace.prior, 1, true}.run();
     MixSamples<T>{weighted, a, w, samples}.run();
     if (shape_.diagonal) {

@@ -61,7 +61,9 @@ class InnerLayer {
  private:
   Index size() const { return whitening_.size(); }
   // Output r's part of a stack with M rows for each output or, if q is diagonal, one.
-  View<T> own(View<T> stack, Index r) const { return shape_.diagonal ? stack.row(r) : stack.row_range(r * size(), size()); }
+  View<T> own(View<T> stack, Index r) const {
+    return shape_.diagonal ? stack.row(r) : stack.row_range(r * size(), size());
+  }
 
   const Parameters<T>& p_;
   InnerShape shape_;

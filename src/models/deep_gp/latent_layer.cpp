@@ -11,7 +11,8 @@ constexpr double kLeastDeviation = 1e-5;
 // The adjoint of tile_columns, left in the first `cols` columns.
 template <class T>
 View<T> sum_copies(View<T> wide, Index cols) {
-  for (Index first = cols; first < wide.cols; first += cols) add(wide.left(cols), wide.col_range(first, cols));
+  for (Index first = cols; first < wide.cols; first += cols)
+    add(wide.left(cols), wide.col_range(first, cols));
   return wide.left(cols);
 }
 
@@ -27,7 +28,8 @@ template <class T>
 void LatentLayer<T>::initialise(Random random, double deviation, double residual_weight) const {
   for (Index i = 0; i < network_.depth(); ++i) {
     const View<T> weights = network_.weights(i);
-    fill_normal(weights, random.fork(i), std::sqrt(2 / static_cast<double>(weights.rows + weights.cols)));
+    fill_normal(weights, random.fork(i),
+                std::sqrt(2 / static_cast<double>(weights.rows + weights.cols)));
   }
   if (residual_weight > 0) rescale(network_.weights(2), static_cast<T>(0.1));
   network_.bias(2)[0][1] = static_cast<T>(std::log(std::expm1(deviation)));
@@ -43,24 +45,33 @@ View<T> LatentLayer<T>::append(In<T> h, In<T> w) {
 }
 
 template <class T>
-typename LatentLayer<T>::Trace LatentLayer<T>::forward(In<T> h, In<T> row, In<T> noise, LogRatio kind, T* log_ratio) const {
-  const Trace trace{network_.forward(row), scratch<T>(2, noise.cols), scratch<T>(1, row.cols), row, noise, append(h, noise)};
+typename LatentLayer<T>::Trace LatentLayer<T>::forward(In<T> h, In<T> row, In<T> noise,
+                                                       LogRatio kind, T* log_ratio) const {
+  const Trace trace{
+      network_.forward(row), scratch<T>(2, noise.cols), scratch<T>(1, row.cols), row, noise,
+      append(h, noise)};
   const View<T> out = trace.network.output;
   const auto floor = static_cast<T>(kLeastDeviation);
   AffineRows<T>{out.row(0), row.row(row.rows - 1), p_[skip_][0], nullptr, true}.run();
   Activate<T>{out.row(1), trace.slopes, nullptr, Activation::kSoftplus}.run();
   AffineRows<T>{out.row(1), out.row(1), nullptr, &floor}.run();
   tile_columns(trace.moments, out);
-  LatentDraw<T>{trace.output.row(h.rows), log_ratio, trace.moments.row(0), trace.moments.row(1), noise, kind}.run();
+  LatentDraw<T>{trace.output.row(h.rows), log_ratio, trace.moments.row(0),
+                trace.moments.row(1),     noise,     kind}
+      .run();
   return trace;
 }
 
 template <class T>
-View<T> LatentLayer<T>::backward(const Trace& trace, View<T> d_output, Index input_cols, LogRatio kind, const T* d_log_ratio, const Tensors<T>& gradient) const {
+View<T> LatentLayer<T>::backward(const Trace& trace, View<T> d_output, Index input_cols,
+                                 LogRatio kind, const T* d_log_ratio,
+                                 const Tensors<T>& gradient) const {
   const Index inputs = d_output.rows - 1;
   const View<T> d_moments = scratch_zeros<T>(2, d_output.cols);
-  LatentDrawAdjoint<T>{d_moments.row(0), d_moments.row(1), d_output.row(inputs), d_log_ratio,
-                       trace.moments.row(0), trace.moments.row(1), trace.noise, kind}.run();
+  LatentDrawAdjoint<T>{
+      d_moments.row(0),     d_moments.row(1),     d_output.row(inputs), d_log_ratio,
+      trace.moments.row(0), trace.moments.row(1), trace.noise,          kind}
+      .run();
   const View<T> d_out = sum_copies(d_moments, trace.row.cols);
   AddRowDots<T>{gradient[skip_][0], d_out.row(0), trace.row.row(trace.row.rows - 1)}.run();
   Hadamard<T>{d_out.row(1), d_out.row(1), trace.slopes}.run();

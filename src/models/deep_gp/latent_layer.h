@@ -28,7 +28,8 @@ class LatentLayer {
 
   Trace forward(In<T> h, In<T> row, In<T> noise, LogRatio kind, T* log_ratio) const;
   // Returns the adjoint of h, which had `input_cols` columns.
-  View<T> backward(const Trace& trace, View<T> d_output, Index input_cols, LogRatio kind, const T* d_log_ratio, const Tensors<T>& gradient) const;
+  View<T> backward(const Trace& trace, View<T> d_output, Index input_cols, LogRatio kind,
+                   const T* d_log_ratio, const Tensors<T>& gradient) const;
 
  private:
   const Parameters<T>& p_;

@@ -57,7 +57,8 @@ bool OutputLayer<T>::prepare(Index part, Team& team) {
 }
 
 template <class T>
-double OutputLayer<T>::finish(Index part, Team& team, double weight, const Tensors<T>& gradient) const {
+double OutputLayer<T>::finish(Index part, Team& team, double weight,
+                              const Tensors<T>& gradient) const {
   if (part == 0) {
     whitening_.finish(team, gradient);
     return 0;
@@ -72,7 +73,8 @@ double OutputLayer<T>::finish(Index part, Team& team, double weight, const Tenso
 template <class T>
 typename OutputLayer<T>::Trace OutputLayer<T>::forward(In<T> h) const {
   const auto s = static_cast<T>(signal());
-  const Trace trace{whitening_.forward(h), scratch<T>(size(), h.cols), scratch<T>(1, h.cols), scratch_filled<T>(1, h.cols, s)};
+  const Trace trace{whitening_.forward(h), scratch<T>(size(), h.cols), scratch<T>(1, h.cols),
+                    scratch_filled<T>(1, h.cols, s)};
   const View<T> a = trace.features.a;
   multiply(trace.mean, p_[mean_], a, std::sqrt(s));
   multiply(trace.changed, p_[change_], a);
@@ -91,7 +93,8 @@ void OutputLayer<T>::add_expected_log_likelihood(const Trace& trace, In<T> y, Vi
 }
 
 template <class T>
-View<T> OutputLayer<T>::backward(const Trace& trace, In<T> y, In<T> weights, const Tensors<T>& gradient) const {
+View<T> OutputLayer<T>::backward(const Trace& trace, In<T> y, In<T> weights,
+                                 const Tensors<T>& gradient) const {
   const View<T> a = trace.features.a;
   const double s = signal();
   const double v = noise();
@@ -101,7 +104,8 @@ View<T> OutputLayer<T>::backward(const Trace& trace, In<T> y, In<T> weights, con
   Hadamard<T>{d_mean, weights, error, static_cast<T>(1 / v)}.run();
   const double spread = dot<T>(weights, trace.variance) / v;
   gradient[log_variance_][0][0] += static_cast<T>(0.5 * (dot<T>(d_mean, trace.mean) - spread));
-  gradient[log_noise_][0][0] += static_cast<T>(0.5 * (dot<T>(d_mean, error) + spread - dot<T>(weights)) * (v - kNoiseFloor) / v);
+  gradient[log_noise_][0][0] += static_cast<T>(
+      0.5 * (dot<T>(d_mean, error) + spread - dot<T>(weights)) * (v - kNoiseFloor) / v);
 
   const auto amplitude = static_cast<T>(std::sqrt(s));
   const View<T> a_turned = scratch<T>(a.cols, a.rows);

@@ -11,7 +11,8 @@ constexpr Index kColumnsAPass = 128;
 
 template <class T>
 Paths<T>::Paths(const DeepGpStack<T>& stack, Index wanted, Random random)
-    : stack_(stack), noise_(stack.noise_rows(), stack.hidden().empty() ? 1 : 2 * ceil_div(wanted, 2)) {
+    : stack_(stack),
+      noise_(stack.noise_rows(), stack.hidden().empty() ? 1 : 2 * ceil_div(wanted, 2)) {
   const Index pairs = count() / 2;
   const std::vector<double> strata = normal_strata(pairs);
   Index r = 0;

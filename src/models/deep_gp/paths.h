@@ -6,8 +6,8 @@
 namespace askance {
 
 // The noise that carries every row through a stack's hidden layers at prediction. Paths come in
-// pairs that share their latent variables and mirror their GP noise, so the difference within a pair
-// is the model's own uncertainty, and the differences between pairs are noise.
+// pairs that share their latent variables and mirror their GP noise, so the difference within a
+// pair is the model's own uncertainty, and the differences between pairs are noise.
 template <class T>
 class Paths {
  public:

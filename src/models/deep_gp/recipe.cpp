@@ -14,8 +14,11 @@ std::vector<LayerKind> parse_hidden_layers(const std::string& layers) {
   for (; rest.starts_with("LV-") || rest.starts_with("GP-"); rest.remove_prefix(3)) {
     hidden.push_back(rest[0] == 'L' ? LayerKind::kLatent : LayerKind::kGp);
   }
-  require(rest == "GP", "layers must be LV and GP joined by hyphens and ending in GP, such as 'LV-GP-GP', not '", layers, "'");
-  require(std::ssize(hidden) < limits::kLayers, "a stack may have at most ", limits::kLayers, " layers");
+  require(rest == "GP",
+          "layers must be LV and GP joined by hyphens and ending in GP, such as 'LV-GP-GP', not '",
+          layers, "'");
+  require(std::ssize(hidden) < limits::kLayers, "a stack may have at most ", limits::kLayers,
+          " layers");
   return hidden;
 }
 
@@ -68,7 +71,8 @@ double decay(const DeepGpRecipe& recipe, Index step) {
 }  // namespace
 
 double DeepGpRecipe::adam_rate_at(Index step) const {
-  return adam_rate * decay(*this, step) * (brisk ? std::min(static_cast<double>(step) / 50, 1.0) : 1);
+  return adam_rate * decay(*this, step) *
+         (brisk ? std::min(static_cast<double>(step) / 50, 1.0) : 1);
 }
 
 double DeepGpRecipe::natural_rate_at(Index step) const {

@@ -25,7 +25,9 @@ Index noise_rows_of(const typename DeepGpStack<T>::Layer& layer) {
 
 template <class T>
 DeepGpStack<T>::DeepGpStack(const DeepGpRecipe& recipe, Index features)
-    : recipe_(recipe), features_(features), last_(parameters_, kernel_shape(recipe, build_hidden_layers())) {
+    : recipe_(recipe),
+      features_(features),
+      last_(parameters_, kernel_shape(recipe, build_hidden_layers())) {
   for (Index part = 0; part < std::max(last_.parts(), 1 + recipe.width); ++part) {
     if (part < last_.parts()) parts_.push_back({nullptr, part});
     for (Layer& layer : hidden_) {
@@ -42,13 +44,15 @@ Index DeepGpStack<T>::build_hidden_layers() {
   Index gps = 0;
   for (const LayerKind kind : recipe_.hidden) {
     if (kind == LayerKind::kLatent) {
-      hidden_.emplace_back(LatentLayer<T>(parameters_, "lv" + std::to_string(latents++) + ".", features_ + 2));
+      hidden_.emplace_back(
+          LatentLayer<T>(parameters_, "lv" + std::to_string(latents++) + ".", features_ + 2));
       ++inputs;
       continue;
     }
     const Index kept = recipe_.carry_latent ? inputs : features_;
     hidden_.emplace_back(InnerLayer<T>(parameters_, "gp" + std::to_string(gps++) + ".",
-        {kernel_shape(recipe_, inputs), recipe_.width, kept, recipe_.diagonal, recipe_.mean_gain, recipe_.mixing_gain}));
+                                       {kernel_shape(recipe_, inputs), recipe_.width, kept,
+                                        recipe_.diagonal, recipe_.mean_gain, recipe_.mixing_gain}));
     inputs = kept;
   }
   return inputs;
@@ -69,14 +73,17 @@ void DeepGpStack<T>::initialise(In<float> sample, Random random, Team& team) {
   for (Index i = 0; i < std::ssize(hidden_); ++i) {
     const auto* inner = std::get_if<InnerLayer<T>>(&hidden_[i]);
     if (inner == nullptr) {
-      std::get<LatentLayer<T>>(hidden_[i]).initialise(random.fork(2 + i), recipe_.latent_deviation,
-                                                      recipe_.first_stage_steps > 0 ? kResidualWeight : 0);
+      std::get<LatentLayer<T>>(hidden_[i])
+          .initialise(random.fork(2 + i), recipe_.latent_deviation,
+                      recipe_.first_stage_steps > 0 ? kResidualWeight : 0);
       continue;
     }
     place(inner->whitening().kernel());
     inner->set_deviation(recipe_.inner_deviation);
     // A GP whose row of the mixing is zero would never start to learn.
-    if (recipe_.mixing_gain > 0) fill_normal(inner->mixing().row_range(axes.rows, recipe_.width - axes.rows), random.fork(2 + i), 0.1);
+    if (recipe_.mixing_gain > 0)
+      fill_normal(inner->mixing().row_range(axes.rows, recipe_.width - axes.rows),
+                  random.fork(2 + i), 0.1);
     Narrow<T>{inner->mixing().top(axes.rows).left(features_), axes}.run();
   }
   place(last_.whitening().kernel());
@@ -86,7 +93,8 @@ void DeepGpStack<T>::initialise(In<float> sample, Random random, Team& team) {
 template <class T>
 void DeepGpStack<T>::inherit(DeepGpStack& plain) {
   for (const auto& source : plain.parameters_.entries()) {
-    const auto target = std::ranges::find(parameters_.entries(), source.name, &Parameters<T>::Entry::name);
+    const auto target =
+        std::ranges::find(parameters_.entries(), source.name, &Parameters<T>::Entry::name);
     copy(parameters_[target->slot].left(source.slot.cols), plain.parameters_[source.slot]);
   }
   // Left as it was, the noise would explain every residual, and w could stay unused.
@@ -100,7 +108,8 @@ bool DeepGpStack<T>::prepare(Team& team) {
   std::atomic<bool> factored = true;
   team.for_each(std::ssize(parts_), [&](Index i) {
     const auto [layer, part] = parts_[i];
-    if (!(layer != nullptr ? layer->prepare(part, team) : last_.prepare(part, team))) factored = false;
+    if (!(layer != nullptr ? layer->prepare(part, team) : last_.prepare(part, team)))
+      factored = false;
   });
   return factored;
 }
@@ -111,14 +120,16 @@ double DeepGpStack<T>::finish(Team& team, const Tensors<T>& gradient) {
   const std::span<double> terms = scratch_records<double>(parts_.size());
   team.for_each(std::ssize(parts_), [&](Index i) {
     const auto [layer, part] = parts_[i];
-    terms[i] = layer != nullptr ? layer->finish(part, team, weight, gradient) : last_.finish(part, team, weight, gradient);
+    terms[i] = layer != nullptr ? layer->finish(part, team, weight, gradient)
+                                : last_.finish(part, team, weight, gradient);
   });
   return std::accumulate(terms.begin(), terms.end(), 0.0);
 }
 
 template <class T>
 void DeepGpStack<T>::update(Index step, double caution, const Tensors<T>& gradient) {
-  last_.natural_step(caution * recipe_.natural_rate_at(step), static_cast<double>(rows()), gradient);
+  last_.natural_step(caution * recipe_.natural_rate_at(step), static_cast<double>(rows()),
+                     gradient);
 }
 
 template <class T>
@@ -132,7 +143,8 @@ template <class T>
 View<T> DeepGpStack<T>::draw_noise(const Tile& tile) const {
   const Index n = tile.size();
   const View<T> noise = scratch<T>(noise_rows(), recipe_.samples * n);
-  for (Index k = 0; k < recipe_.samples; ++k) FillNormal<T>{noise.col_range(k * n, n), tile.random.fork(k), tile.position}.run();
+  for (Index k = 0; k < recipe_.samples; ++k)
+    FillNormal<T>{noise.col_range(k * n, n), tile.random.fork(k), tile.position}.run();
   return noise;
 }
 
@@ -158,10 +170,12 @@ double DeepGpStack<T>::accumulate(const Tile& tile, const Tensors<T>& gradient) 
   for (Index i = 0, first = 0; i < std::ssize(hidden_); first += noise_rows_of<T>(hidden_[i++])) {
     steps[i].input_cols = h.cols;
     if (const auto* inner = std::get_if<InnerLayer<T>>(&hidden_[i])) {
-      steps[i].inner = inner->forward(h, recipe_.joint ? h.cols / n : 1, noise.row_range(first, inner->outputs()));
+      steps[i].inner = inner->forward(h, recipe_.joint ? h.cols / n : 1,
+                                      noise.row_range(first, inner->outputs()));
       h = steps[i].inner.output;
     } else {
-      steps[i].latent = std::get<LatentLayer<T>>(hidden_[i]).forward(h, row, noise.row(first), ratio, weights[0]);
+      steps[i].latent =
+          std::get<LatentLayer<T>>(hidden_[i]).forward(h, row, noise.row(first), ratio, weights[0]);
       h = steps[i].latent.output;
     }
   }
@@ -183,7 +197,9 @@ double DeepGpStack<T>::accumulate(const Tile& tile, const Tensors<T>& gradient) 
   for (Index i = std::ssize(hidden_) - 1; i >= 0; --i) {
     const auto* inner = std::get_if<InnerLayer<T>>(&hidden_[i]);
     d_h = inner != nullptr ? inner->backward(steps[i].inner, d_h, gradient)
-                           : std::get<LatentLayer<T>>(hidden_[i]).backward(steps[i].latent, d_h, steps[i].input_cols, ratio, weights[0], gradient);
+                           : std::get<LatentLayer<T>>(hidden_[i])
+                                 .backward(steps[i].latent, d_h, steps[i].input_cols, ratio,
+                                           weights[0], gradient);
   }
   return fit / static_cast<double>(tile.batch);
 }

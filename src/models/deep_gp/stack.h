@@ -12,8 +12,8 @@
 
 namespace askance {
 
-// A latent-variable deep GP (Salimbeni, Dutordoir, Hensman and Deisenroth), and its bound divided by
-// the number of rows N:
+// A latent-variable deep GP (Salimbeni, Dutordoir, Hensman and Deisenroth), and its bound divided
+// by the number of rows N:
 //   mean_n log mean_k exp(E_f log p(y_n | f, h_nk)) p(w_nk) / q(w_nk)  -  sum of KL terms / N.
 // Plain variational inference takes the logarithm inside the mean over k.
 template <class T>

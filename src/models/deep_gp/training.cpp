@@ -9,16 +9,20 @@ constexpr Index kTile = 128;
 constexpr double kLargestResidual = 4;
 
 template <class T>
-TrainingSummary run_stage(DeepGpStack<T>& stack, const RowStore<T>& rows, Random random, Checkpoint* checkpoint, const char* stage, Team& team) {
+TrainingSummary run_stage(DeepGpStack<T>& stack, const RowStore<T>& rows, Random random,
+                          Checkpoint* checkpoint, const char* stage, Team& team) {
   const DeepGpRecipe& recipe = stack.recipe();
   stack.set_rows(&rows);
-  const TrainingSummary summary = train(stack, {.steps = recipe.steps,
-                     .batch = recipe.batch,
-                     .random = random,
-                     .rate = [&](Index step) { return recipe.adam_rate_at(step); },
-                     .adam = {.second_decay = recipe.second_decay},
-                     .checkpoint = checkpoint,
-                     .stage = stage}, team);
+  const TrainingSummary summary =
+      train(stack,
+            {.steps = recipe.steps,
+             .batch = recipe.batch,
+             .random = random,
+             .rate = [&](Index step) { return recipe.adam_rate_at(step); },
+             .adam = {.second_decay = recipe.second_decay},
+             .checkpoint = checkpoint,
+             .stage = stage},
+            team);
   stack.set_rows(nullptr);
   return summary;
 }
@@ -37,7 +41,8 @@ void write_residuals(const DeepGpStack<T>& plain, View<T> rows, Team& team) {
   for (Index i = 0; i < rows.rows; ++i) squares += std::pow(rows[i][residual], 2);
   const double gain = std::sqrt(static_cast<double>(rows.rows) / squares);
   for (Index i = 0; i < rows.rows; ++i) {
-    rows[i][residual] = static_cast<T>(std::clamp(gain * rows[i][residual], -kLargestResidual, kLargestResidual));
+    rows[i][residual] =
+        static_cast<T>(std::clamp(gain * rows[i][residual], -kLargestResidual, kLargestResidual));
   }
 }
 
@@ -49,7 +54,8 @@ double training_work(const DeepGpRecipe& recipe) {
 }
 
 template <class T>
-TrainingSummary train_deep_gp(DeepGpStack<T>& stack, const RowStore<T>& rows, In<float> sample, Random random, Checkpoint* checkpoint, Team& team) {
+TrainingSummary train_deep_gp(DeepGpStack<T>& stack, const RowStore<T>& rows, In<float> sample,
+                              Random random, Checkpoint* checkpoint, Team& team) {
   stack.initialise(sample, random.fork(0), team);
   TrainingSummary first;
   if (stack.recipe().first_stage_steps > 0) {

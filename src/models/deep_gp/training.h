@@ -11,7 +11,7 @@ double training_work(const DeepGpRecipe& recipe);
 // Initialises and trains the stack on rows of (x, y, residual). If its recipe has two stages, the
 // first trains the stack without latent variables and writes its residuals into `rows`.
 template <class T>
-TrainingSummary train_deep_gp(DeepGpStack<T>& stack, const RowStore<T>& rows, In<float> sample, Random random,
-                              Checkpoint* checkpoint, Team& team);
+TrainingSummary train_deep_gp(DeepGpStack<T>& stack, const RowStore<T>& rows, In<float> sample,
+                              Random random, Checkpoint* checkpoint, Team& team);
 
 }  // namespace askance

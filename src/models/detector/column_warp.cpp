@@ -8,7 +8,8 @@ namespace askance {
 namespace {
 
 constexpr Index kQuantileSample = 4096;
-// No feature's range counts for more than this many deviations, or a rare flag would drown the rest.
+// No feature's range counts for more than this many deviations, or a rare flag would drown the
+// rest.
 constexpr double kWidestRange = 6;
 // Beyond the training range, a deviation counts for this many.
 constexpr double kOvershoot = 3;
@@ -35,7 +36,8 @@ double reach(const std::vector<float>& side) {
 void set_ramps(float* c, const std::vector<float>& sorted) {
   std::vector<std::pair<float, float>> knots;  // value and rank
   for (Index k = 0, ties = 0; k <= Warp::kRamps; ++k) {
-    float value = std::clamp(sorted[k * (std::ssize(sorted) - 1) / Warp::kRamps], c[Warp::kLow], c[Warp::kHigh]);
+    float value = std::clamp(sorted[k * (std::ssize(sorted) - 1) / Warp::kRamps], c[Warp::kLow],
+                             c[Warp::kHigh]);
     if (k == 0 || k == Warp::kRamps) value = c[k == 0 ? Warp::kLow : Warp::kHigh];
     ties = k > 0 && value - knots.back().first <= 1e-30F ? ties + 1 : 0;
     if (ties == 0) knots.emplace_back(value, 0);
@@ -55,7 +57,8 @@ Extent warped_extent(In<float> coefficients, In<float> row) {
   return Extent(out);
 }
 
-void fit_number(View<float> coefficients, ColumnWarp::Kind kind, bool fenced, In<float> row, const Extent& extent) {
+void fit_number(View<float> coefficients, ColumnWarp::Kind kind, bool fenced, In<float> row,
+                const Extent& extent) {
   float* c = coefficients[0];
   double origin = extent.mean;
   double spread = extent.deviation;
@@ -73,7 +76,8 @@ void fit_number(View<float> coefficients, ColumnWarp::Kind kind, bool fenced, In
     c[Warp::kLow] = static_cast<float>(std::max(extent.low, median - reach(side)));
     origin = median;
     spread = 0;
-    for (const float x : row.span()) spread += std::abs(std::clamp(x, c[Warp::kLow], c[Warp::kHigh]) - median);
+    for (const float x : row.span())
+      spread += std::abs(std::clamp(x, c[Warp::kLow], c[Warp::kHigh]) - median);
     spread /= static_cast<double>(row.cols);
     width = sorted[last * 19 / 20] - sorted[last - last * 19 / 20];
   }
@@ -117,7 +121,8 @@ Extent::Extent(In<float> row) {
   deviation = std::sqrt(dot<float>(centred, centred) / static_cast<double>(row.cols));
 }
 
-ColumnWarp::ColumnWarp(Kind kind, bool fenced, In<float> rows, const std::vector<FeatureInfo>& info, Team& team)
+ColumnWarp::ColumnWarp(Kind kind, bool fenced, In<float> rows, const std::vector<FeatureInfo>& info,
+                       Team& team)
     : coefficients_(rows.rows, Warp::kSize) {
   std::vector<double> variances(info.size());
   team.for_each(rows.rows, [&](Index f) {
@@ -137,7 +142,9 @@ ColumnWarp::ColumnWarp(Kind kind, bool fenced, In<float> rows, const std::vector
   for (Index f = 0; f < rows.rows; ++f) totals[info[f].column] += variances[f];
   for (Index f = 0; f < rows.rows; ++f) {
     if (!info[f].coded) continue;
-    const double gain = kind == Kind::kAsinh ? 1 / std::max(std::sqrt(totals[info[f].column]), 1 / kWidestRange) : kLevelDistance;
+    const double gain = kind == Kind::kAsinh
+                            ? 1 / std::max(std::sqrt(totals[info[f].column]), 1 / kWidestRange)
+                            : kLevelDistance;
     float* c = coefficients_[f];
     c[Warp::kShift] *= static_cast<float>(gain);
     c[Warp::kSlope] = c[Warp::kLinear] *= static_cast<float>(gain);
@@ -156,10 +163,13 @@ View<float> ColumnWarp::ends() const {
 
 Index ColumnWarp::varying() const {
   Index count = 0;
-  for (Index f = 0; f < coefficients_.rows; ++f) count += coefficients_[f][Warp::kLow] < coefficients_[f][Warp::kHigh] ? 1 : 0;
+  for (Index f = 0; f < coefficients_.rows; ++f)
+    count += coefficients_[f][Warp::kLow] < coefficients_[f][Warp::kHigh] ? 1 : 0;
   return count;
 }
 
-void ColumnWarp::serialize(const Node& node, Index features) { node.tensor("warp", coefficients_, features, Warp::kSize); }
+void ColumnWarp::serialize(const Node& node, Index features) {
+  node.tensor("warp", coefficients_, features, Warp::kSize);
+}
 
 }  // namespace askance

@@ -22,8 +22,10 @@ class ColumnWarp {
   };
 
   ColumnWarp() = default;
-  // `rows` is (features, n), in random order. If `fenced`, outliers among them do not set the range.
-  ColumnWarp(Kind kind, bool fenced, In<float> rows, const std::vector<FeatureInfo>& info, Team& team);
+  // `rows` is (features, n), in random order. If `fenced`, outliers among them do not set the
+  // range.
+  ColumnWarp(Kind kind, bool fenced, In<float> rows, const std::vector<FeatureInfo>& info,
+             Team& team);
 
   // A feature that was constant maps to zero, and each change in one adds one to `changes`.
   void apply(View<float> out, In<float> in, float* changes = nullptr) const;

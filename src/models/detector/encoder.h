@@ -8,7 +8,9 @@ namespace askance {
 class DetectorEncoder {
  public:
   // Scoring sorts rows by cell, so it is fastest on tiles of about this many.
-  static Index tile_rows(Index features) { return std::clamp<Index>((Index{1} << 20) / features, 64, 2048); }
+  static Index tile_rows(Index features) {
+    return std::clamp<Index>((Index{1} << 20) / features, 64, 2048);
+  }
 
   void add(Group group) { groups_.push_back(std::move(group)); }
   void score(float* out, In<float> rows) const;
@@ -30,9 +32,12 @@ struct CrossFit {
 inline constexpr Index kMostEncoderRows = 30'000;
 
 // These take rows in random order.
-DetectorEncoder fit_encoder(In<float> rows, const std::vector<FeatureInfo>& info, Random random, Team& team);
+DetectorEncoder fit_encoder(In<float> rows, const std::vector<FeatureInfo>& info, Random random,
+                            Team& team);
 // With `score_every_row` false, only the calibrating ones are scored.
-CrossFit fit_on_normal_rows(In<float> rows, const std::vector<FeatureInfo>& info, bool score_every_row, Random random, Team& team);
-CrossFit fit_on_unlabelled_rows(In<float> rows, const std::vector<FeatureInfo>& info, Random random, Team& team);
+CrossFit fit_on_normal_rows(In<float> rows, const std::vector<FeatureInfo>& info,
+                            bool score_every_row, Random random, Team& team);
+CrossFit fit_on_unlabelled_rows(In<float> rows, const std::vector<FeatureInfo>& info, Random random,
+                                Team& team);
 
 }  // namespace askance

@@ -31,7 +31,8 @@ Index bin_of(float x, float low, float high) {
 
 void measure_voids(float* voids, In<float> row, const Extent& extent) {
   std::fill_n(voids, kBins, static_cast<float>(kBins));
-  for (const float x : row.span()) voids[bin_of(x, static_cast<float>(extent.low), static_cast<float>(extent.high))] = 0;
+  for (const float x : row.span())
+    voids[bin_of(x, static_cast<float>(extent.low), static_cast<float>(extent.high))] = 0;
   for (Index b = 1; b < kBins; ++b) voids[b] = std::min(voids[b], voids[b - 1] + 1);
   for (Index b = kBins - 2; b >= 0; --b) voids[b] = std::min(voids[b], voids[b + 1] + 1);
 }
@@ -39,7 +40,10 @@ void measure_voids(float* voids, In<float> row, const Extent& extent) {
 }  // namespace
 
 Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, Team& team)
-    : table_(kRows, rows.rows), weights_(1, map.schema().used_count()), voids_(weights_.cols, kBins), axes_(2, rows.rows) {
+    : table_(kRows, rows.rows),
+      weights_(1, map.schema().used_count()),
+      voids_(weights_.cols, kBins),
+      axes_(2, rows.rows) {
   const ScratchScope scope;
   const Schema& schema = map.schema();
   std::vector<double> least_misfits(weights_.cols);
@@ -47,33 +51,39 @@ Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, Team&
     const Index first = schema.first_feature(u);
     std::vector<Extent> extents;
     double variance = 0;
-    for (Index f = first; f < schema.first_feature(u + 1); ++f) variance += std::pow(extents.emplace_back(rows.row(f)).deviation, 2);
+    for (Index f = first; f < schema.first_feature(u + 1); ++f)
+      variance += std::pow(extents.emplace_back(rows.row(f)).deviation, 2);
     const double range = schema.used_column(u).coded() ? 1 : extents[0].high - extents[0].low;
     const double deviation = variance > 1e-50 ? std::sqrt(variance) : 1e-3;
     const double gain = 1 / std::max(deviation, range / kWidestRange);
     least_misfits[u] = std::pow(kLeastMisfit * deviation * gain, 2);
     for (Index i = 0; i < std::ssize(extents); ++i) {
-      const double values[kRows] = {extents[i].low, extents[i].high, gain, -gain * extents[i].mean, 1 / deviation};
+      const double values[kRows] = {extents[i].low, extents[i].high, gain, -gain * extents[i].mean,
+                                    1 / deviation};
       for (Index r = 0; r < kRows; ++r) table_[r][first + i] = static_cast<float>(values[r]);
     }
     if (!schema.used_column(u).coded()) measure_voids(voids_[u], rows.row(first), extents[0]);
   });
 
   const View<float> z = standardise(rows.left(std::min(rows.cols, kSample)), false);
-  const Clusters found = kmeans(z, std::clamp<Index>(z.cols / kRowsAPoint, 1, kMostPoints), 2, random, team);
+  const Clusters found =
+      kmeans(z, std::clamp<Index>(z.cols / kRowsAPoint, 1, kMostPoints), 2, random, team);
   points_ = Matrix<float>(z.rows, found.centres.rows);
   counts_ = Matrix<float>(1, points_.cols);
   transpose<float>(points_, found.centres);
-  std::ranges::transform(found.counts, counts_[0], [](Index count) { return static_cast<float>(count); });
+  std::ranges::transform(found.counts, counts_[0],
+                         [](Index count) { return static_cast<float>(count); });
   const Matrix<double> axes = principal_axes(points_, 2).axes;
   Narrow<float>{axes_.top(axes.rows), axes}.run();
 
   // The mean of the squares, weighted by themselves, lies among the largest of them.
   fill<float>(weights_, 1);
-  const View<float> tested = z.col_range(z.cols - std::min(z.cols, kMisfitSample), std::min(z.cols, kMisfitSample));
+  const View<float> tested =
+      z.col_range(z.cols - std::min(z.cols, kMisfitSample), std::min(z.cols, kMisfitSample));
   const View<float> squares = misfit(tested, neighbourhood_mean(distances(tested)), schema);
   for (Index u = 0; u < weights_.cols; ++u) {
-    const double large = dot<float>(squares.row(u), squares.row(u)) / (dot<float>(squares.row(u)) + 1e-30);
+    const double large =
+        dot<float>(squares.row(u), squares.row(u)) / (dot<float>(squares.row(u)) + 1e-30);
     weights_[0][u] = static_cast<float>(1 / (large + least_misfits[u]));
   }
 }
@@ -83,7 +93,8 @@ View<float> Explainer::standardise(In<float> rows, bool clip) const {
   for (Index f = 0; f < z.rows && clip; ++f) {
     const float low = table_[kLow][f];
     const float high = table_[kHigh][f];
-    std::ranges::transform(rows.span(f), z[f], [=](float x) { return std::min(std::max(x, low), high); });
+    std::ranges::transform(rows.span(f), z[f],
+                           [=](float x) { return std::min(std::max(x, low), high); });
   }
   AffineRows<float>{z, clip ? z : rows, table_[kGain], table_[kShift]}.run();
   return z;
@@ -129,8 +140,10 @@ View<float> Explainer::off_support(In<float> rows, const Schema& schema) const {
     const float high = table_[kHigh][f];
     for (Index i = 0; i < out.cols; ++i) {
       const float x = rows[f][i];
-      const float inside = std::max(voids_[u][bin_of(x, low, high)] - 1, 0.F) * (high - low) / kBins;
-      const float away = std::min((inside + std::abs(x - std::clamp(x, low, high))) * table_[kInverseDeviation][f], 1e15F);
+      const float inside =
+          std::max(voids_[u][bin_of(x, low, high)] - 1, 0.F) * (high - low) / kBins;
+      const float away = std::min(
+          (inside + std::abs(x - std::clamp(x, low, high))) * table_[kInverseDeviation][f], 1e15F);
       out[u][i] = void_weight * away * away;
     }
   }
@@ -154,8 +167,9 @@ Explainer::Result Explainer::explain(In<float> rows, const Schema& schema) const
     const auto u = static_cast<Index>(worst[1][i]);
     for (Index f = schema.first_feature(u); f < schema.first_feature(u + 1); ++f) {
       const float value = z[f][i];
-      std::transform(by_row[i], by_row[i] + by_row.cols, points_[f], by_row[i],
-                     [=](float sum, float point) { return sum + (point - value) * (point - value); });
+      std::transform(
+          by_row[i], by_row[i] + by_row.cols, points_[f], by_row[i],
+          [=](float sum, float point) { return sum + (point - value) * (point - value); });
     }
   }
   const View<float> held = scratch_like(squared);
@@ -172,7 +186,8 @@ Explainer::Result Explainer::explain(In<float> rows, const Schema& schema) const
     worst[0][i] = off[culprit][i] < 0.1F ? kPartnerShare * most : 0;
   }
   for (Index u = 0; u < partners.rows; ++u) {
-    for (Index i = 0; i < n; ++i) result.blame[u][i] = std::max(result.blame[u][i], std::min(partners[u][i], worst[0][i]));
+    for (Index i = 0; i < n; ++i)
+      result.blame[u][i] = std::max(result.blame[u][i], std::min(partners[u][i], worst[0][i]));
   }
   for (Index f = 0; f < rows.rows; ++f) {
     const float gain = 1 / table_[kGain][f];

@@ -37,8 +37,8 @@ class Explainer {
   View<float> misfit(In<float> z, In<float> mean, const Schema& schema) const;
   View<float> off_support(In<float> rows, const Schema& schema) const;
 
-  Matrix<float> table_;    // (kRows, features)
-  Matrix<float> points_;   // (features, P), standardised
+  Matrix<float> table_;   // (kRows, features)
+  Matrix<float> points_;  // (features, P), standardised
   Matrix<float> counts_;
   Matrix<float> weights_;  // of each used column's squared misfit
   Matrix<float> voids_;    // (used columns, bins): bins to the nearest one that had a value

@@ -59,7 +59,8 @@ double total_variance(In<float> z) {
   return sum;
 }
 
-Matrix<float> whitening(In<float> z, Index varying, Index rows, Index clusters, Random random, Team& team) {
+Matrix<float> whitening(In<float> z, Index varying, Index rows, Index clusters, Random random,
+                        Team& team) {
   const ScratchScope scope;
   const Clusters found = kmeans(z, std::clamp<Index>(rows / 10, 1, clusters), 3, random, team);
   const View<float> residuals = scratch_copy(z);
@@ -68,16 +69,19 @@ Matrix<float> whitening(In<float> z, Index varying, Index rows, Index clusters, 
   }
   const View<float> squares = squared_norms<float>(residuals);
   const auto n = static_cast<double>(z.cols);
-  const double level = (dot<float>(squares) + 1e-4 * n * total_variance(z)) / static_cast<double>(varying) + 1e-12;
+  const double level =
+      (dot<float>(squares) + 1e-4 * n * total_variance(z)) / static_cast<double>(varying) + 1e-12;
   if (z.rows > kWidestFullMetric) {
-    for (float& square : squares.span()) square = static_cast<float>(1 / std::sqrt(square / level + kShrinkage));
+    for (float& square : squares.span())
+      square = static_cast<float>(1 / std::sqrt(square / level + kShrinkage));
     return Matrix<float>(squares);
   }
   const View<float> scatter = scratch<float>(z.rows, z.rows);
   multiply_symmetric(scatter, residuals, transposed(residuals), static_cast<float>(1 / level));
   const View<double> covariance = widened<float>(scatter);
   const View<double> inverse = scratch_like(covariance);
-  add_to_diagonal(covariance, kShrinkage + 0.5 * static_cast<double>(varying) / static_cast<double>(rows));
+  add_to_diagonal(covariance,
+                  kShrinkage + 0.5 * static_cast<double>(varying) / static_cast<double>(rows));
   require(invert_cholesky(inverse, covariance), "the columns' values are too large to compare");
   return Matrix<float>(narrowed<float>(inverse));
 }
@@ -105,7 +109,8 @@ void Group::fit_metric(In<float> rows, Index clusters, Random random, Team& team
   metric_ = Matrix<float>(1, rows.rows);
   fill<float>(metric_, 1);
   if (clusters > 0 && warp_.varying() > 0) {
-    metric_ = whitening(transform_all(sample, team), warp_.varying(), rows.cols, clusters, random, team);
+    metric_ =
+        whitening(transform_all(sample, team), warp_.varying(), rows.cols, clusters, random, team);
   }
   const double variance = total_variance(transform_all(sample, team));
   if (variance > 1e-20) rescale<float>(metric_, static_cast<float>(std::sqrt(2 / variance)));
@@ -117,16 +122,20 @@ void Group::place_in_cells(In<float> rows, Random random, Team& team) {
   local_share_ = kLocalShare;
   const Matrix<float> z = transform_all(rows, team);
   const bool flat = z.cols <= kMostFlatPoints;
-  const Index cells = flat ? 1 : std::min({kMostCells, z.cols / kPointsACell, std::max<Index>(kMostCellEntries / z.rows, 2)});
+  const Index cells = flat ? 1
+                           : std::min({kMostCells, z.cols / kPointsACell,
+                                       std::max<Index>(kMostCellEntries / z.rows, 2)});
   Clusters coarse = kmeans(z, cells, 3, random.fork(0), team);
   cells_ = std::move(coarse.centres);
   const Buckets buckets(coarse.labels, cells_.rows);
   std::vector<Clusters> fine(cells_.rows);
   team.for_each(cells_.rows, [&](Index cell) {
-    fine[cell] = kmeans(pick_columns(z, buckets[cell]), flat ? kMostFlatPoints : kPointsACell, 2, random.fork(1 + cell), team);
+    fine[cell] = kmeans(pick_columns(z, buckets[cell]), flat ? kMostFlatPoints : kPointsACell, 2,
+                        random.fork(1 + cell), team);
   });
   counts_.clear();
-  for (const Clusters& part : fine) counts_.insert(counts_.end(), part.counts.begin(), part.counts.end());
+  for (const Clusters& part : fine)
+    counts_.insert(counts_.end(), part.counts.begin(), part.counts.end());
   points_ = Matrix<float>(std::ssize(counts_), z.rows);
   Index first = 0;
   for (const Clusters& part : fine) {
@@ -152,7 +161,9 @@ void Group::build_gps(Team& team) {
   const View<float> margins = scratch<float>(cells_.rows, points_.rows);
   const View<float> least = scratch<float>(1, points_.rows);
   multiply<float>(margins, cells_, transposed(points_));
-  SquaredDistances<float>{margins, least[0], squared_norms<float>(cells_)[0], squared_norms<float>(points_)[0]}.run();
+  SquaredDistances<float>{margins, least[0], squared_norms<float>(cells_)[0],
+                          squared_norms<float>(points_)[0]}
+      .run();
   add(margins, least.repeated(cells_.rows), -1);
   require(std::isfinite(dot<float>(margins)), "the inducing points are too far apart to compare");
   std::vector<std::optional<LocalGp>> built(cells_.rows);
@@ -160,7 +171,8 @@ void Group::build_gps(Team& team) {
     std::vector<Index> order(points_.rows);
     std::iota(order.begin(), order.end(), 0);
     const Index size = std::min(points_.rows, cells_.rows > 1 ? kLocalPoints : kMostFlatPoints);
-    std::ranges::nth_element(order, order.begin() + size - 1, {}, [&](Index m) { return std::pair(margins[cell][m], m); });
+    std::ranges::nth_element(order, order.begin() + size - 1, {},
+                             [&](Index m) { return std::pair(margins[cell][m], m); });
     order.resize(size);
     std::ranges::sort(order);
     const View<float> points = scratch<float>(size, points_.cols);
@@ -192,8 +204,10 @@ void Group::add_scores(float* out, In<float> rows) const {
       const ScratchScope tile_scope;
       const std::span<const Index> picks = rest.first(std::min<size_t>(rest.size(), kTile));
       float scores[kTile];
-      gps_[cell].score(scores, pick_columns(z, picks), pick_columns(extra, picks)[0], static_cast<float>(local_share_));
-      for (size_t i = 0; i < picks.size(); ++i) out[picks[i]] += static_cast<float>(weight_) * scores[i];
+      gps_[cell].score(scores, pick_columns(z, picks), pick_columns(extra, picks)[0],
+                       static_cast<float>(local_share_));
+      for (size_t i = 0; i < picks.size(); ++i)
+        out[picks[i]] += static_cast<float>(weight_) * scores[i];
       rest = rest.subspan(picks.size());
     }
   }
@@ -208,8 +222,9 @@ void Group::serialize(const Node& node, Index features) {
   node.tensor("cells", cells_, -1, features);
   node.tensor("points", points_, -1, features);
   node.field("counts", counts_);
-  require((metric_.rows == 1 || metric_.rows == features) && cells_.rows >= 1 && cells_.rows <= kMostCells &&
-              points_.rows >= cells_.rows && points_.rows <= kMostCells * kPointsACell && points_.rows == std::ssize(counts_) &&
+  require((metric_.rows == 1 || metric_.rows == features) && cells_.rows >= 1 &&
+              cells_.rows <= kMostCells && points_.rows >= cells_.rows &&
+              points_.rows <= kMostCells * kPointsACell && points_.rows == std::ssize(counts_) &&
               std::ranges::all_of(counts_, [](Index count) { return count > 0; }),
           "the model file is damaged: the sizes of its encoder do not add up");
   if (!node.loading()) return;

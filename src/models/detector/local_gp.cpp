@@ -16,7 +16,10 @@ constexpr double kLeastVariance = 1e-6;
 }  // namespace
 
 LocalGp::LocalGp(In<float> points, std::span<const Index> counts, double noise)
-    : shift_(1, points.cols), points_(points), table_(kRows, points.rows), inverse_(points.rows, points.rows) {
+    : shift_(1, points.cols),
+      points_(points),
+      table_(kRows, points.rows),
+      inverse_(points.rows, points.rows) {
   const ScratchScope scope;
   const Index size = points.rows;
   ColumnDots<float>{shift_[0], points, {}, -1 / static_cast<float>(size)}.run();
@@ -58,7 +61,8 @@ void LocalGp::score(float* out, View<float> z, const float* extra, float local_s
   multiply(whitened, lower(inverse_), k);
   ColumnDots<float>{sums[0], whitened, whitened}.run();
   Apply<float>{sums, sums, Function::kLog}.run();
-  for (Index i = 0; i < z.cols; ++i) sums[0][i] = std::max(least[0][i] + extra[i] - sums[0][i], float{kLeastVariance});
+  for (Index i = 0; i < z.cols; ++i)
+    sums[0][i] = std::max(least[0][i] + extra[i] - sums[0][i], float{kLeastVariance});
   Apply<float>{sums, sums, Function::kLog}.run();
   for (Index i = 0; i < z.cols; ++i) out[i] = sums[0][i] - local_share * local[0][i];
 }

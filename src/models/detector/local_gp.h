@@ -10,7 +10,8 @@ namespace askance {
 // The latent variance is 1 - e, with e = |L^-1 k|^2. That saturates in float, so the score is
 //   log(-log e),    -log e = d_min - log |L^-1 exp(-(d - d_min) / 2)|^2,
 // where d holds the squared distances. A share of the scores that the nearby inducing points get
-// when each is left out is then taken off, so that a sparse region is not held to a dense one's bar.
+// when each is left out is then taken off, so that a sparse region is not held to a dense one's
+// bar.
 class LocalGp {
  public:
   // `points` is (M, features).
@@ -22,7 +23,7 @@ class LocalGp {
  private:
   enum Row : Index { kNorms, kCounts, kLeftOutScores, kRows };
 
-  Matrix<float> shift_;   // minus the points' mean: near the origin, distances keep their digits
+  Matrix<float> shift_;  // minus the points' mean: near the origin, distances keep their digits
   Matrix<float> points_;
   Matrix<float> table_;
   Matrix<float> inverse_;

@@ -37,17 +37,20 @@ std::vector<float> rarity(const ColumnWarp& warp, In<float> rows, Team& team) {
     }
     const double peak = *std::ranges::max_element(smooth);
     for (double& height : smooth) height = std::log((peak + 0.5) / (height + 0.5));
-    for (float& place : z.span(f)) place = static_cast<float>(smooth[bin(place)]) + std::abs(place - inside(place));
+    for (float& place : z.span(f))
+      place = static_cast<float>(smooth[bin(place)]) + std::abs(place - inside(place));
   });
   std::vector<float> sums(z.cols);
-  for (Index f = 0; f < z.rows; ++f) std::transform(sums.begin(), sums.end(), z[f], sums.begin(), std::plus());
+  for (Index f = 0; f < z.rows; ++f)
+    std::transform(sums.begin(), sums.end(), z[f], sums.begin(), std::plus());
   return sums;
 }
 
 // Positions from `first` on, without the rarest.
 std::vector<Index> common_rows(std::span<const float> rarities, Index first) {
   std::vector<float> sorted(rarities.begin(), rarities.end());
-  const auto cut = sorted.begin() + static_cast<Index>((1 - kTrimmedShare) * static_cast<double>(sorted.size() - 1));
+  const auto cut = sorted.begin() +
+                   static_cast<Index>((1 - kTrimmedShare) * static_cast<double>(sorted.size() - 1));
   std::nth_element(sorted.begin(), cut, sorted.end());
   std::vector<Index> kept;
   for (Index i = 0; i < std::ssize(rarities) && std::ssize(kept) < kMostKept / 2; ++i) {
@@ -58,7 +61,8 @@ std::vector<Index> common_rows(std::span<const float> rarities, Index first) {
 
 }  // namespace
 
-CrossFit fit_on_unlabelled_rows(In<float> rows, const std::vector<FeatureInfo>& info, Random random, Team& team) {
+CrossFit fit_on_unlabelled_rows(In<float> rows, const std::vector<FeatureInfo>& info, Random random,
+                                Team& team) {
   const ScratchScope scope;
   std::array groups = {Group({ColumnWarp::Kind::kRank, true, rows, info, team}, kRankWeight),
                        Group({ColumnWarp::Kind::kAsinh, true, rows, info, team}, 1 - kRankWeight)};
@@ -66,7 +70,8 @@ CrossFit fit_on_unlabelled_rows(In<float> rows, const std::vector<FeatureInfo>& 
   const Index middle = rows.cols / 2;
   std::vector<Index> kept = common_rows(std::span(rarities).first(middle), 0);
   const Index split = std::ssize(kept);
-  std::ranges::copy(common_rows(std::span(rarities).subspan(middle), middle), std::back_inserter(kept));
+  std::ranges::copy(common_rows(std::span(rarities).subspan(middle), middle),
+                    std::back_inserter(kept));
   const View<float> common = pick_columns(rows, kept);
 
   CrossFit fit{{}, std::vector<float>(rows.cols), rows.cols};
@@ -75,7 +80,8 @@ CrossFit fit_on_unlabelled_rows(In<float> rows, const std::vector<FeatureInfo>& 
     groups[g].fit_metric(common, g, random.fork(g), team);
     Group twin = groups[g];
     twin.place_robustly(common.left(split), random.fork(2 + g), team);
-    groups[g].place_robustly(common.col_range(split, common.cols - split), random.fork(4 + g), team);
+    groups[g].place_robustly(common.col_range(split, common.cols - split), random.fork(4 + g),
+                             team);
     first_half.add(std::move(twin));
     fit.encoder.add(std::move(groups[g]));
   }

@@ -14,7 +14,8 @@ constexpr double kNarrowest = 1e-5;
 }  // namespace
 
 template <class T>
-Bins<T>::Bins(In<T> sample, Index most) : counts_(sample.rows), edges_(sample.rows, most + 1), centres_(sample.rows, most) {
+Bins<T>::Bins(In<T> sample, Index most)
+    : counts_(sample.rows), edges_(sample.rows, most + 1), centres_(sample.rows, most) {
   std::vector<T> sorted;
   for (Index f = 0; f < sample.rows; ++f) {
     sorted.assign(sample[f], sample[f] + sample.cols);
@@ -25,7 +26,11 @@ Bins<T>::Bins(In<T> sample, Index most) : counts_(sample.rows), edges_(sample.ro
       if (edge - edges_[f][counts_[f]] > kNarrowest) edges_[f][++counts_[f]] = edge;
     }
     const ScratchScope scope;
-    AddRowDots<T>{centres_[f], shares(scratch<T>(most, sample.cols), f, sample[f]), {}, 1 / static_cast<T>(sample.cols)}.run();
+    AddRowDots<T>{centres_[f],
+                  shares(scratch<T>(most, sample.cols), f, sample[f]),
+                  {},
+                  1 / static_cast<T>(sample.cols)}
+        .run();
   }
 }
 
@@ -40,9 +45,10 @@ void Bins<T>::serialize(const Node& node, Index features) {
   node.field("counts", counts_);
   node.tensor("centres", centres_, features);
   node.tensor("edges", edges_, features, most() + 1);
-  require(std::ssize(counts_) == features && most() <= kMostBins &&
-              std::ranges::all_of(counts_, [&](Index count) { return count >= 0 && count <= most(); }),
-          "the model file is damaged: its bins do not add up");
+  require(
+      std::ssize(counts_) == features && most() <= kMostBins &&
+          std::ranges::all_of(counts_, [&](Index count) { return count >= 0 && count <= most(); }),
+      "the model file is damaged: its bins do not add up");
 }
 
 template class Bins<float>;

@@ -8,8 +8,9 @@ namespace askance {
 
 class Node;
 
-// Quantile bins of each feature. A value is described by how far it is through each bin, so a linear
-// function of these shares is a piecewise-linear function of the value, with room for sharp steps.
+// Quantile bins of each feature. A value is described by how far it is through each bin, so a
+// linear function of these shares is a piecewise-linear function of the value, with room for sharp
+// steps.
 template <class T>
 class Bins {
  public:

@@ -16,7 +16,8 @@ DeepGpMember::DeepGpMember(const Fold<float>& fold, Random random, Team& team) {
   const ScratchScope scope;
   // Its own copy of the rows, because the first stage writes residuals into them.
   const RowStore<float> rows(std::ssize(fold.training), fold.rows->width());
-  for (Index i = 0; i < rows.rows(); ++i) copy(rows.values().row(i), fold.rows->values().row(fold.training[i]));
+  for (Index i = 0; i < rows.rows(); ++i)
+    copy(rows.values().row(i), fold.rows->values().row(fold.training[i]));
   stack_.emplace(DeepGpRecipe({}, rows.rows()), fold.features());
   train_deep_gp(*stack_, rows, fold.sample(kSample).top(fold.features()), random, nullptr, team);
   paths_.emplace(*stack_, kPaths, Random());

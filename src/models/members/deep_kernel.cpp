@@ -27,7 +27,9 @@ View<T> pick_rows(In<T> all, const std::vector<Index>& rows) {
 }  // namespace
 
 template <class T>
-DeepKernelLayout<T>::DeepKernelLayout(const DeepKernelRecipe& recipe, const Fold<T>& fold, std::span<const double> gains) : recipe(recipe) {
+DeepKernelLayout<T>::DeepKernelLayout(const DeepKernelRecipe& recipe, const Fold<T>& fold,
+                                      std::span<const double> gains)
+    : recipe(recipe) {
   const ScratchScope scope;
   for (Index f = 0; f < fold.features(); ++f) {
     if (gains[f] > 0) inputs.push_back(f);
@@ -52,22 +54,33 @@ template <class T>
 DeepKernelGp<T>::DeepKernelGp(DeepKernelLayout<T> layout)
     : layout_(std::move(layout)),
       gains_(parameters_.add("gains", 1, inputs(), {.gain = 3})),
-      embeddings_(parameters_.add("embeddings", layout_.recipe.embedding_deviation > 0 ? kEmbeddingWidth * inputs() : 0, layout_.bins.most(),
-                                  {.gain = layout_.recipe.embedding_gain, .decay = layout_.recipe.decay})),
-      body_(parameters_, "body.", {.inputs = inputs() + embeddings_.rows,
+      embeddings_(parameters_.add(
+          "embeddings", layout_.recipe.embedding_deviation > 0 ? kEmbeddingWidth * inputs() : 0,
+          layout_.bins.most(),
+          {.gain = layout_.recipe.embedding_gain, .decay = layout_.recipe.decay})),
+      body_(parameters_, "body.",
+            {.inputs = inputs() + embeddings_.rows,
              .hidden = std::vector<Index>(Index(TUNE("DEPTH", 3)), layout_.recipe.units),
              .outputs = kLearnedFeatures,
              .activation = Activation::kSilu,
              .dropout = layout_.recipe.dropout,
              .hidden_learning = {.decay = layout_.recipe.decay, .rotated = true},
              .output_learning = {.decay = layout_.recipe.decay, .rotated = true}}),
-      gp_(parameters_, "gp.", {kPoints, kLearnedFeatures + inputs(), KernelFamily::kRbf, true, {.gain = 3}, {.gain = 0}}, kJitter),
+      gp_(parameters_, "gp.",
+          {kPoints,
+           kLearnedFeatures + inputs(),
+           KernelFamily::kRbf,
+           true,
+           {.gain = 3},
+           {.gain = 0}},
+          kJitter),
       values_(parameters_.add("values", layout_.head.outputs(), kPoints, {.gain = 6})),
       log_sigma_(parameters_.add("log_sigma", 1, 1, {.gain = 3})),
       score_sum_(parameters_.add_sum(1, 1)) {}
 
 template <class T>
-void DeepKernelGp<T>::initialise(const Fold<T>* fold, std::span<const double> gains, Random random) {
+void DeepKernelGp<T>::initialise(const Fold<T>* fold, std::span<const double> gains,
+                                 Random random) {
   const ScratchScope scope;
   fold_ = fold;
   parameters_.allocate();
@@ -94,7 +107,9 @@ void DeepKernelGp<T>::initialise(const Fold<T>* fold, std::span<const double> ga
     for (Index k = 0; k < h.rows; ++k) kernel.points()[m][k] += shrink * h[k][row];
     for (Index j = 0; j < inputs(); ++j) kernel.points()[m][h.rows + j] = trace.u[j][row];
   }
-  for (Index j = 0; j < inputs(); ++j) kernel.log_lengths()[0][h.rows + j] = static_cast<T>(std::log(std::sqrt(total) / own_gains[0][j]));
+  for (Index j = 0; j < inputs(); ++j)
+    kernel.log_lengths()[0][h.rows + j] =
+        static_cast<T>(std::log(std::sqrt(total) / own_gains[0][j]));
 }
 
 template <class T>
@@ -106,17 +121,21 @@ template <class T>
 View<T> DeepKernelGp<T>::gains_by_row() const {
   const View<T> gains = scratch<T>(1, inputs() + embeddings_.rows);
   copy(gains.left(inputs()), parameters_[gains_]);
-  for (Index j = 0; j < embedded(); ++j) fill(gains.col_range(inputs() + j * kEmbeddingWidth, kEmbeddingWidth), gains[0][j]);
+  for (Index j = 0; j < embedded(); ++j)
+    fill(gains.col_range(inputs() + j * kEmbeddingWidth, kEmbeddingWidth), gains[0][j]);
   return gains;
 }
 
 template <class T>
-typename DeepKernelGp<T>::Trace DeepKernelGp<T>::run_body(In<T> u, std::optional<Random> random) const {
+typename DeepKernelGp<T>::Trace DeepKernelGp<T>::run_body(In<T> u,
+                                                          std::optional<Random> random) const {
   const Index bins = layout_.bins.most();
-  Trace trace{pick_rows<T>(u, layout_.inputs), scratch<T>(bins, u.cols), scratch<T>(inputs() + embeddings_.rows, u.cols)};
+  Trace trace{pick_rows<T>(u, layout_.inputs), scratch<T>(bins, u.cols),
+              scratch<T>(inputs() + embeddings_.rows, u.cols)};
   copy(trace.features.top(inputs()), trace.u);
   for (Index j = 0; j < embedded(); ++j) {
-    multiply(trace.features.row_range(inputs() + j * kEmbeddingWidth, kEmbeddingWidth), embedding(parameters_[embeddings_], j),
+    multiply(trace.features.row_range(inputs() + j * kEmbeddingWidth, kEmbeddingWidth),
+             embedding(parameters_[embeddings_], j),
              layout_.bins.shares(trace.shares, j, trace.u[j]));
   }
   const View<T> gained = scratch_like(trace.features);
@@ -126,7 +145,8 @@ typename DeepKernelGp<T>::Trace DeepKernelGp<T>::run_body(In<T> u, std::optional
 }
 
 template <class T>
-typename DeepKernelGp<T>::Trace DeepKernelGp<T>::forward(In<T> u, std::optional<Random> random) const {
+typename DeepKernelGp<T>::Trace DeepKernelGp<T>::forward(In<T> u,
+                                                         std::optional<Random> random) const {
   Trace trace = run_body(u, random);
   const View<T> both = scratch<T>(kLearnedFeatures + inputs(), u.cols);
   copy(both.top(kLearnedFeatures), trace.body.output);
@@ -149,10 +169,14 @@ double DeepKernelGp<T>::accumulate(const Tile& tile, const Tensors<T>& gradient)
   const View<T> rows = fold_->gather(tile.rows);
   const T* y = rows[fold_->features()];
   const Trace trace = forward(rows, tile.random.fork(tile.position));
-  const Mixture<T> adjoint{scratch_zeros<T>(components(), n), scratch_zeros<T>(components(), n), scratch_zeros<T>(components(), n)};
+  const Mixture<T> adjoint{scratch_zeros<T>(components(), n), scratch_zeros<T>(components(), n),
+                           scratch_zeros<T>(components(), n)};
   const View<T> scores = scratch<T>(2, n);
-  MixtureCrps<T>{scores[0], trace.head.mixture, y, adjoint, static_cast<T>(-share / mean_score_)}.run();
-  MixtureLogDensity<T>{scores[1], trace.head.mixture, y, adjoint, static_cast<T>(share * kDensityWeight)}.run();
+  MixtureCrps<T>{scores[0], trace.head.mixture, y, adjoint, static_cast<T>(-share / mean_score_)}
+      .run();
+  MixtureLogDensity<T>{scores[1], trace.head.mixture, y, adjoint,
+                       static_cast<T>(share * kDensityWeight)}
+      .run();
   const double score = share * dot<T>(scores.row(0));
   gradient[score_sum_][0][0] += static_cast<T>(score);
 
@@ -165,7 +189,9 @@ double DeepKernelGp<T>::accumulate(const Tile& tile, const Tensors<T>& gradient)
   AddRowDots<T>{gradient[log_sigma_][0], d_variance, trace.model_variance, 2}.run();
   add_product(gradient[values_], d_outputs, a_turned);
   multiply(d_a, transposed(parameters_[values_]), d_outputs);
-  Hadamard<T>{d_a, a, d_variance.repeated(kPoints), -2 * std::exp(2 * parameters_[log_sigma_][0][0]), true}.run();
+  Hadamard<T>{d_a, a, d_variance.repeated(kPoints),
+              -2 * std::exp(2 * parameters_[log_sigma_][0][0]), true}
+      .run();
   const View<T> d_both = gp_.backward(trace.gp, d_a, gradient, {}, a_turned);
   const View<T> d_features = body_.backward(trace.body, d_both.top(kLearnedFeatures), gradient);
 
@@ -176,7 +202,8 @@ double DeepKernelGp<T>::accumulate(const Tile& tile, const Tensors<T>& gradient)
     const Index first = inputs() + j * kEmbeddingWidth;
     AddRowDots<T>{gradient[gains_][0] + j, d_gains.col_range(first, kEmbeddingWidth)}.run();
     add_product(embedding(gradient[embeddings_], j), d_features.row_range(first, kEmbeddingWidth),
-                transposed(layout_.bins.shares(trace.shares, j, trace.u[j])), parameters_[gains_][0][j]);
+                transposed(layout_.bins.shares(trace.shares, j, trace.u[j])),
+                parameters_[gains_][0][j]);
   }
   return share * kDensityWeight * dot<T>(scores.row(1)) - score / mean_score_;
 }

@@ -22,7 +22,8 @@ template <class T>
 struct DeepKernelLayout {
   DeepKernelLayout() = default;
   // A feature whose gain is zero is not used.
-  DeepKernelLayout(const DeepKernelRecipe& recipe, const Fold<T>& fold, std::span<const double> gains);
+  DeepKernelLayout(const DeepKernelRecipe& recipe, const Fold<T>& fold,
+                   std::span<const double> gains);
 
   void serialize(const Node& node, Index features);
 

@@ -17,7 +17,9 @@ constexpr Index kTile = 128;
 
 }  // namespace
 
-DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<float>& fold, std::span<const double> gains, Index steps, Index batch, Random random, Team& team) {
+DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<float>& fold,
+                                   std::span<const double> gains, Index steps, Index batch,
+                                   Random random, Team& team) {
   gp_.emplace(DeepKernelLayout<float>(recipe, fold, gains));
   gp_->initialise(&fold, gains, random.fork(0));
   const View<float> current = gp_->parameters().learned();
@@ -25,12 +27,14 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
   const Matrix<float> best(current);
   double best_score = INFINITY;
   Index best_step = 0;
-  const Index check_interval = kAveragingInterval * std::max<Index>(1, steps / (kChecks * kAveragingInterval));
+  const Index check_interval =
+      kAveragingInterval * std::max<Index>(1, steps / (kChecks * kAveragingInterval));
   const auto watch = [&](Index done) {
     if (done % kAveragingInterval != 0 && done != steps) return true;
     if (!std::isfinite(dot<float>(current))) return true;  // the trainer is about to roll back
     const Index earlier = (done - 1) / kAveragingInterval;
-    const float keep = std::min(0.8F, static_cast<float>(earlier) / static_cast<float>(earlier + 4));
+    const float keep =
+        std::min(0.8F, static_cast<float>(earlier) / static_cast<float>(earlier + 4));
     Combine<float>{average, current, 1 - keep, keep}.run();
     if (done % check_interval != 0 && done != steps) return true;
     std::ranges::swap_ranges(current.span(), average.span());
@@ -45,20 +49,26 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
   };
   const auto rate = [&](Index step) {
     const auto t = static_cast<double>(step);
-    return kRate * std::min((t + 1) / kRampSteps, 1.0) * std::min((1 - t / static_cast<double>(steps)) / kDecayingShare, 1.0);
+    return kRate * std::min((t + 1) / kRampSteps, 1.0) *
+           std::min((1 - t / static_cast<double>(steps)) / kDecayingShare, 1.0);
   };
-  const Schedule schedule{steps, batch, random.fork(1), rate, {.second_decay = 0.99, .largest_norm = 1}, watch};
+  const Schedule schedule{
+      steps, batch, random.fork(1), rate, {.second_decay = 0.99, .largest_norm = 1}, watch};
   const TrainingSummary summary = train(*gp_, schedule, team);
   team.advance(static_cast<double>((steps - summary.steps) * batch));
-  if (TUNE("LOG", 0) > 1) fprintf(stderr, "  best %ld of %ld/%ld inputs %ld score %g rollbacks %ld\n", best_step, summary.steps, steps, std::ssize(gp_->layout().inputs), best_score, summary.rollbacks);
+  if (TUNE("LOG", 0) > 1)
+    fprintf(stderr, "  best %ld of %ld/%ld inputs %ld score %g rollbacks %ld\n", best_step,
+            summary.steps, steps, std::ssize(gp_->layout().inputs), best_score, summary.rollbacks);
   copy<float>(current, best);
-  if (!gp_->prepare(team)) throw TrainingError("a deep-kernel member's covariance cannot be factorised");
+  if (!gp_->prepare(team))
+    throw TrainingError("a deep-kernel member's covariance cannot be factorised");
 }
 
 double DeepKernelMember::validation_score(const Fold<float>& fold, Team& team) {
   if (!gp_->prepare(team)) return INFINITY;
   double sum = 0;
-  for (std::span<const Index> rest = fold.validation; !rest.empty(); rest = rest.subspan(std::min<size_t>(kTile, rest.size()))) {
+  for (std::span<const Index> rest = fold.validation; !rest.empty();
+       rest = rest.subspan(std::min<size_t>(kTile, rest.size()))) {
     const ScratchScope scope;
     const View<float> rows = fold.rows->gather(rest.first(std::min<size_t>(kTile, rest.size())));
     const View<float> scores = scratch<float>(1, rows.cols);

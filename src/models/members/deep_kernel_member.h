@@ -7,9 +7,11 @@ namespace askance {
 class DeepKernelMember final : public Member {
  public:
   DeepKernelMember() = default;
-  // Trains for at most `steps`, and keeps the running average of the parameters that did best on the
-  // fold's validation rows.
-  DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<float>& fold, std::span<const double> gains, Index steps, Index batch, Random random, Team& team);
+  // Trains for at most `steps`, and keeps the running average of the parameters that did best on
+  // the fold's validation rows.
+  DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<float>& fold,
+                   std::span<const double> gains, Index steps, Index batch, Random random,
+                   Team& team);
 
   Index components() const override { return gp_->components(); }
   void predict(In<float> u, const Prediction& out) const override;

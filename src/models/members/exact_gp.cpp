@@ -7,7 +7,8 @@
 namespace askance {
 namespace {
 
-constexpr KernelFamily kFamilies[ExactGp::kParts] = {KernelFamily::kMatern52, KernelFamily::kMatern12};
+constexpr KernelFamily kFamilies[ExactGp::kParts] = {KernelFamily::kMatern52,
+                                                     KernelFamily::kMatern12};
 constexpr Index kAdditive = ExactGp::kParts;  // the row after the Matern parts'
 constexpr Index kNoise = ExactGp::kParts;
 constexpr double kNoiseFloor = 1e-6;
@@ -56,7 +57,8 @@ bool ExactGp::prepare(Team& /*team*/) {
   Apply<double>{parameters_[scales_], parameters_[log_scales_], Function::kExp}.run();
   for (Index f = 0; f < features_; ++f) {
     for (Index b = first_bin_[f]; b < first_bin_[f + 1]; ++b) {
-      parameters_[bends_][0][b] = std::expm1(parameters_[log_slopes_][0][b] / 2) * bins_.width(f, b - first_bin_[f]);
+      parameters_[bends_][0][b] =
+          std::expm1(parameters_[log_slopes_][0][b] / 2) * bins_.width(f, b - first_bin_[f]);
       parameters_[bin_weights_][0][b] = parameters_[scales_][kAdditive][f];
     }
   }
@@ -64,13 +66,16 @@ bool ExactGp::prepare(Team& /*team*/) {
 }
 
 ExactGp::Inputs ExactGp::inputs(In<double> u) const {
-  const Inputs in{scratch<double>(first_bin_.back(), u.cols), {scratch<double>(features_, u.cols), scratch<double>(features_, u.cols)}};
+  const Inputs in{scratch<double>(first_bin_.back(), u.cols),
+                  {scratch<double>(features_, u.cols), scratch<double>(features_, u.cols)}};
   const ScratchScope scope;
   const View<double> z = scratch_copy(u.top(features_));
   for (Index f = 0; f < features_; ++f) {
-    add_product(z.row(f), parameters_[bends_].col_range(first_bin_[f], bins_.count(f)), bins_.shares(own_bins(in.shares, f), f, u[f]));
+    add_product(z.row(f), parameters_[bends_].col_range(first_bin_[f], bins_.count(f)),
+                bins_.shares(own_bins(in.shares, f), f, u[f]));
   }
-  for (Index part = 0; part < kParts; ++part) AffineRows<double>{in.scaled[part], z, parameters_[scales_][part]}.run();
+  for (Index part = 0; part < kParts; ++part)
+    AffineRows<double>{in.scaled[part], z, parameters_[scales_][part]}.run();
   return in;
 }
 
@@ -81,22 +86,27 @@ ExactGp::Inputs ExactGp::turned(const Inputs& inputs) const {
     return out;
   };
   const Inputs out{turn(inputs.shares), {turn(inputs.scaled[0]), turn(inputs.scaled[1])}};
-  Hadamard<double>{out.shares, out.shares, parameters_[bin_weights_].repeated(out.shares.rows)}.run();
+  Hadamard<double>{out.shares, out.shares, parameters_[bin_weights_].repeated(out.shares.rows)}
+      .run();
   return out;
 }
 
-void ExactGp::kernel(View<double> out, const Inputs& rows, const Inputs& columns, Covariance<double>* parts) const {
+void ExactGp::kernel(View<double> out, const Inputs& rows, const Inputs& columns,
+                     Covariance<double>* parts) const {
   multiply(out, rows.shares, columns.shares);
   for (Index part = 0; part < kParts; ++part) {
     const ScratchScope scope;
-    const Covariance<double> k = parts != nullptr ? parts[part] : Covariance<double>{scratch_like(out), {}};
-    covariance<double>(kFamilies[part], k, rows.scaled[part], squared_norms<double>(rows.scaled[part])[0], columns.scaled[part]);
+    const Covariance<double> k =
+        parts != nullptr ? parts[part] : Covariance<double>{scratch_like(out), {}};
+    covariance<double>(kFamilies[part], k, rows.scaled[part],
+                       squared_norms<double>(rows.scaled[part])[0], columns.scaled[part]);
     add(out, k.values, amplitude(part));
   }
 }
 
 View<double> ExactGp::prior_variance(const Inputs& inputs) const {
-  const View<double> out = scratch_filled<double>(1, inputs.shares.cols, amplitude(0) + amplitude(1));
+  const View<double> out =
+      scratch_filled<double>(1, inputs.shares.cols, amplitude(0) + amplitude(1));
   const View<double> squares = scratch_like(inputs.shares);
   Hadamard<double>{squares, inputs.shares, inputs.shares}.run();
   add_product(out, parameters_[bin_weights_], squares);
@@ -110,7 +120,8 @@ double ExactGp::accumulate(const Tile& tile, const Tensors<double>& gradient) co
   const Inputs in = inputs(rows);
   const Inputs by_row = turned(in);
   Covariance<double> parts[kParts];
-  for (Index part = 0; part < kParts; ++part) parts[part] = scratch_covariance<double>(kFamilies[part], n, n);
+  for (Index part = 0; part < kParts; ++part)
+    parts[part] = scratch_covariance<double>(kFamilies[part], n, n);
   const View<double> k = scratch<double>(n, n);
   const View<double> inverse = scratch_like(k);
   kernel(k, by_row, in, parts);
@@ -132,7 +143,8 @@ double ExactGp::accumulate(const Tile& tile, const Tensors<double>& gradient) co
     const View<double> d_scaled = scratch_zeros<double>(n, features_);
     Combine<double>{d_part, d_k, amplitude(part)}.run();
     gradient[log_amplitudes_][part][0] += dot<double>(d_part, parts[part].values);
-    covariance_adjoint<double>(kFamilies[part], parts[part], d_part, by_row.scaled[part], in.scaled[part], d_scaled, {}, by_row.scaled[part]);
+    covariance_adjoint<double>(kFamilies[part], parts[part], d_part, by_row.scaled[part],
+                               in.scaled[part], d_scaled, {}, by_row.scaled[part]);
     ColumnDots<double>{gradient[log_scales_][part], d_scaled, by_row.scaled[part], 2, true}.run();
     Hadamard<double>{d_z, d_scaled, parameters_[scales_].row(part).repeated(n), 2, true}.run();
   }
@@ -142,17 +154,21 @@ double ExactGp::accumulate(const Tile& tile, const Tensors<double>& gradient) co
   multiply(pulled, in.shares, d_k);
   for (Index f = 0; f < features_; ++f) {
     const View<double> shares = own_bins(in.shares, f);
-    gradient[log_scales_][kAdditive][f] += parameters_[scales_][kAdditive][f] * dot<double>(own_bins(pulled, f), shares);
+    gradient[log_scales_][kAdditive][f] +=
+        parameters_[scales_][kAdditive][f] * dot<double>(own_bins(pulled, f), shares);
     for (Index b = 0; b < shares.rows; ++b) {
       const double length = parameters_[bends_][0][first_bin_[f] + b] + bins_.width(f, b);
-      AddRowDots<double>{gradient[log_slopes_][0] + first_bin_[f] + b, shares.row(b), d_warped.row(f), length / 2}.run();
+      AddRowDots<double>{gradient[log_slopes_][0] + first_bin_[f] + b, shares.row(b),
+                         d_warped.row(f), length / 2}
+          .run();
     }
   }
   return value;
 }
 
 double ExactGp::finish(Team& /*team*/, const Tensors<double>& gradient) {
-  const double weight = 1 / static_cast<double>(std::min<Index>(rows(), Index(TUNE("PRIORN", 1e9))));
+  const double weight =
+      1 / static_cast<double>(std::min<Index>(rows(), Index(TUNE("PRIORN", 1e9))));
   double value = 0;
   for (const auto& [slot, row, centre, deviation, heavy] : priors_) {
     for (Index c = 0; c < slot.cols; ++c) {
@@ -160,7 +176,9 @@ double ExactGp::finish(Team& /*team*/, const Tensors<double>& gradient) {
       value -= weight * z * z / 2;
       gradient[slot][row][c] -= weight * z / deviation;
       if (slot.offset == log_scales_.offset) {
-        const double pull = weight * TUNE("SPARSE", 0) * std::max(0.0, 1 - TUNE("SPARSED", 10) / double(features_)) * (heavy ? 1 : 0.5);
+        const double pull = weight * TUNE("SPARSE", 0) *
+                            std::max(0.0, 1 - TUNE("SPARSED", 10) / double(features_)) *
+                            (heavy ? 1 : 0.5);
         const double tau = centre - TUNE("TAU", 1) * (heavy ? 1 : 2);
         value -= pull * std::log1p(std::exp(parameters_[slot][row][c] - tau));
         gradient[slot][row][c] -= pull / (1 + std::exp(tau - parameters_[slot][row][c]));
@@ -176,10 +194,12 @@ std::vector<double> ExactGp::relevances(In<double> u) const {
   const auto n = static_cast<double>(u.cols);
   std::vector<double> out(features_);
   for (Index f = 0; f < features_; ++f) {
-    out[f] = parameters_[scales_][kAdditive][f] * dot<double>(own_bins(in.shares, f), own_bins(in.shares, f)) / n;
+    out[f] = parameters_[scales_][kAdditive][f] *
+             dot<double>(own_bins(in.shares, f), own_bins(in.shares, f)) / n;
     for (Index part = 0; part < kParts; ++part) {
       const View<double> z = in.scaled[part].row(f);
-      const double variance = std::max(dot<double>(z, z) / n - std::pow(dot<double>(z) / n, 2), 0.0);
+      const double variance =
+          std::max(dot<double>(z, z) / n - std::pow(dot<double>(z) / n, 2), 0.0);
       out[f] += amplitude(part) * variance / (1 + variance);
     }
     out[f] = std::sqrt(out[f]);

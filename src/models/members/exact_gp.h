@@ -34,7 +34,8 @@ class ExactGp final : public Objective<double> {
   // (n, .) forms of the inputs, as the first argument of the kernel. The shares carry their a_j.
   Inputs turned(const Inputs& inputs) const;
   // k(rows, columns) without the noise. `parts`, if given, receives each Matern part.
-  void kernel(View<double> out, const Inputs& rows, const Inputs& columns, Covariance<double>* parts = nullptr) const;
+  void kernel(View<double> out, const Inputs& rows, const Inputs& columns,
+              Covariance<double>* parts = nullptr) const;
   // k(x, x) without the noise, as one row in scratch memory
   View<double> prior_variance(const Inputs& inputs) const;
   double noise() const;
@@ -58,7 +59,9 @@ class ExactGp final : public Objective<double> {
   };
 
   std::vector<Prior> priors() const;
-  View<double> own_bins(View<double> all, Index f) const { return all.row_range(first_bin_[f], bins_.count(f)); }
+  View<double> own_bins(View<double> all, Index f) const {
+    return all.row_range(first_bin_[f], bins_.count(f));
+  }
   double amplitude(Index part) const { return std::exp(parameters_[log_amplitudes_][part][0]); }
 
   Bins<double> bins_;

@@ -16,19 +16,22 @@ constexpr double kShapePriorRows = 3;
 
 }  // namespace
 
-ExactMember::ExactMember(const Bins<double>& bins, const Fold<float>& fold, Index steps, Index batch, Random random, Team& team) {
+ExactMember::ExactMember(const Bins<double>& bins, const Fold<float>& fold, Index steps,
+                         Index batch, Random random, Team& team) {
   gp_.emplace(bins, fold.features()).initialise(&fold);
   const Index rows = std::ssize(fold.training);
-  const Schedule schedule{.steps = steps,
-                          .batch = std::min(batch, rows),
-                          .random = random,
-                          .rate = [&](Index step) { return kRate * std::min(1.0, 2 * cosine_decay(step, steps)); },
-                          .adam = {.first_decay = 0.8, .second_decay = 0.95}};
+  const Schedule schedule{
+      .steps = steps,
+      .batch = std::min(batch, rows),
+      .random = random,
+      .rate = [&](Index step) { return kRate * std::min(1.0, 2 * cosine_decay(step, steps)); },
+      .adam = {.first_decay = 0.8, .second_decay = 0.95}};
   train(*gp_, schedule, team);
 }
 
 void ExactMember::blend(ExactMember& other, double share, Team& team) {
-  Combine<double>{gp_->parameters().learned(), other.gp_->parameters().learned(), share, 1 - share}.run();
+  Combine<double>{gp_->parameters().learned(), other.gp_->parameters().learned(), share, 1 - share}
+      .run();
   gp_->prepare(team);
 }
 
@@ -40,13 +43,15 @@ void ExactMember::condition(In<float> rows, Team& team) {
   const ExactGp::Inputs in = gp_->inputs(wide);
   const ExactGp::Inputs by_row = gp_->turned(in);
   turned_[0] = Matrix<double>(by_row.shares);
-  for (Index part = 0; part < ExactGp::kParts; ++part) turned_[1 + part] = Matrix<double>(by_row.scaled[part]);
+  for (Index part = 0; part < ExactGp::kParts; ++part)
+    turned_[1 + part] = Matrix<double>(by_row.scaled[part]);
 
   const Matrix<double> k(n, n);
   team.for_ranges(n, kBand, [&](Index first, Index count) {
     const auto band = [&](View<double> all) { return all.row_range(first, count); };
     const auto rest = [&](View<double> all) { return all.col_range(first, n - first); };
-    gp_->kernel(rest(band(k)), {band(by_row.shares), {band(by_row.scaled[0]), band(by_row.scaled[1])}},
+    gp_->kernel(rest(band(k)),
+                {band(by_row.shares), {band(by_row.scaled[0]), band(by_row.scaled[1])}},
                 {rest(in.shares), {rest(in.scaled[0]), rest(in.scaled[1])}});
   });
   add_to_diagonal<double>(k, gp_->noise());
@@ -83,7 +88,8 @@ void ExactMember::fit_shape(std::span<const double> errors) {
   for (Index iteration = 0; iteration < kShapeIterations; ++iteration) {
     for (Index c = 0; c < kComponents; ++c) {
       const double height = std::log(shape_[0][c] / std::sqrt(shape_[2][c]));
-      for (Index i = 0; i < n; ++i) shares[c][i] = height - 0.5 * std::pow(errors[i] - shape_[1][c], 2) / shape_[2][c];
+      for (Index i = 0; i < n; ++i)
+        shares[c][i] = height - 0.5 * std::pow(errors[i] - shape_[1][c], 2) / shape_[2][c];
     }
     SoftmaxColumns<double>{shares}.run();
     for (Index c = 0; c < kComponents; ++c) {
@@ -124,7 +130,8 @@ void ExactMember::predict(In<float> u, const Prediction& out) const {
   for (Index i = 0; i < u.cols; ++i) moments[1][i] = std::max(variance[0][i], 0.0) + gp_->noise();
   apply_shape(moments, out.mixture);
   const View<double> total = askance::moments(out.mixture).row(1);
-  for (Index i = 0; i < u.cols; ++i) out.model_variance[i] = total[0][i] * (1 - gp_->noise() / moments[1][i]);
+  for (Index i = 0; i < u.cols; ++i)
+    out.model_variance[i] = total[0][i] * (1 - gp_->noise() / moments[1][i]);
 }
 
 // The factor would be most of the file, so loading computes it again.
@@ -136,7 +143,8 @@ void ExactMember::serialize(const Node& node, Index features, Team& team) {
   node.tensor("shape", shape_, 3, kComponents);
   node.tensor("rows", rows_, features + 1);
   require_between("the exact GP's number of rows", rows_.cols, 1, kMostRows);
-  require(gp_->bins().most() <= kMostBins, "the model file is damaged: the exact GP has too many bins");
+  require(gp_->bins().most() <= kMostBins,
+          "the model file is damaged: the exact GP has too many bins");
   if (node.loading()) condition(Matrix<float>(rows_), team);
 }
 

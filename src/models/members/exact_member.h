@@ -15,7 +15,8 @@ class ExactMember final : public Member {
 
   ExactMember() = default;
   // Learns the kernel on the fold's training rows.
-  ExactMember(const Bins<double>& bins, const Fold<float>& fold, Index steps, Index batch, Random random, Team& team);
+  ExactMember(const Bins<double>& bins, const Fold<float>& fold, Index steps, Index batch,
+              Random random, Team& team);
 
   const ExactGp& gp() const { return *gp_; }
   // Moves the kernel's parameters a share of the way to another's.
@@ -40,7 +41,7 @@ class ExactMember final : public Member {
 
   std::optional<ExactGp> gp_;
   Matrix<float> rows_;
-  Matrix<double> shape_;                         // weights, means and variances
+  Matrix<double> shape_;                        // weights, means and variances
   Matrix<double> turned_[1 + ExactGp::kParts];  // the rows' inputs
   Matrix<double> inverse_;
   Matrix<double> alpha_;

@@ -18,11 +18,14 @@ struct Fold {
 
   Index features() const { return rows->width() - 2; }
   // The first training rows, (features + 2, at most `most`), in scratch memory.
-  View<T> sample(Index most) const { return rows->gather(std::span(training).first(std::min<size_t>(most, training.size()))); }
+  View<T> sample(Index most) const {
+    return rows->gather(std::span(training).first(std::min<size_t>(most, training.size())));
+  }
   // The training rows at these positions.
   View<T> gather(std::span<const Index> positions) const {
     const std::span<Index> picks = scratch_records<Index>(positions.size());
-    std::ranges::transform(positions, picks.begin(), [&](Index position) { return training[position]; });
+    std::ranges::transform(positions, picks.begin(),
+                           [&](Index position) { return training[position]; });
     return rows->gather(picks);
   }
 };

@@ -47,14 +47,17 @@ MixtureHead<T>::MixtureHead(std::span<const T> targets) {
 template <class T>
 typename MixtureHead<T>::Trace MixtureHead<T>::forward(In<T> outputs, In<T> extra_variance) const {
   const Index n = outputs.cols;
-  const Trace trace{{scratch<T>(components(), n), scratch_zeros<T>(components(), n), scratch_filled<T>(components(), n, static_cast<T>(kSpikeVariance))},
-                    scratch<T>(kFree, n), scratch<T>(kFree, n)};
+  const Trace trace{{scratch<T>(components(), n), scratch_zeros<T>(components(), n),
+                     scratch_filled<T>(components(), n, static_cast<T>(kSpikeVariance))},
+                    scratch<T>(kFree, n),
+                    scratch<T>(kFree, n)};
   const auto [weights, means, variances] = trace.mixture;
   AffineRows<T>{weights, outputs.top(components()), nullptr, offsets_[0]}.run();
   SoftmaxColumns<T>{weights}.run();
   copy(means.top(kFree), outputs.row_range(components(), kFree));
   AffineRows<T>{means, means, nullptr, offsets_[1]}.run();
-  Combine<T>{trace.deviations, outputs.row_range(components() + kFree, kFree), kDeviationGain}.run();
+  Combine<T>{trace.deviations, outputs.row_range(components() + kFree, kFree), kDeviationGain}
+      .run();
   Activate<T>{trace.deviations, trace.slopes, nullptr, Activation::kSoftplus}.run();
   add(trace.deviations, scratch_filled<T>(1, n, static_cast<T>(kLeastDeviation)).repeated(kFree));
   Hadamard<T>{variances.top(kFree), trace.deviations, trace.deviations}.run();
@@ -63,7 +66,8 @@ typename MixtureHead<T>::Trace MixtureHead<T>::forward(In<T> outputs, In<T> extr
 }
 
 template <class T>
-View<T> MixtureHead<T>::backward(const Trace& trace, const Mixture<T>& adjoint, View<T> d_extra_variance) const {
+View<T> MixtureHead<T>::backward(const Trace& trace, const Mixture<T>& adjoint,
+                                 View<T> d_extra_variance) const {
   const View<T> d_outputs = scratch<T>(outputs(), adjoint.cols());
   const View<T> d_logits = d_outputs.top(components());
   const View<T> d_raw = d_outputs.row_range(components() + kFree, kFree);
