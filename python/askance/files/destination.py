@@ -1,5 +1,6 @@
 """Decides whether a path may be written, and writes it whole or not at all."""
 
+import errno
 import os
 import shutil
 import sys
@@ -53,7 +54,13 @@ def atomic_output(path: str, protected: Sequence[str] = ()) -> Iterator[BinaryIO
     check_output(path, protected)
     if path == "-":
         sys.stdout.flush()
-        yield sys.stdout.buffer
+        try:
+            yield sys.stdout.buffer
+        except OSError as error:
+            # Polars keeps only the text of the error.
+            if os.strerror(errno.EPIPE) in str(error):
+                raise BrokenPipeError from error
+            raise
         sys.stdout.buffer.flush()
         return
     try:

@@ -21,13 +21,14 @@ def counted(count: int, noun: str) -> str:
 
 
 def rounded(value: float, spread: float = math.inf) -> str:
-    """Three digits, or as many more as show a tenth of `spread`. No whole digit is dropped."""
+    """At least three digits: enough to show a tenth of `spread`, or else every whole digit."""
     if not math.isfinite(value) or value == 0:
         return f"{value:zg}"
     magnitude = math.floor(math.log10(abs(value)))
-    digits = max(3, magnitude + 1 if magnitude < _MOST_DIGITS else 0)
     if 0 < spread < math.inf:
-        digits = max(digits, magnitude - math.floor(math.log10(spread)) + 2)
+        digits = max(3, magnitude - math.floor(math.log10(spread)) + 2)
+    else:
+        digits = max(3, magnitude + 1 if magnitude < _MOST_DIGITS else 0)
     return cell_text(float(f"{value:.{digits}g}"))
 
 

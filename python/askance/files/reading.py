@@ -20,6 +20,7 @@ from .inference import decide_types
 from .json_lines import read_json_lines
 from .options import ReadOptions
 from .source import Dialect, RawTable, Source
+from .spellings import spelling_notes
 from .workbook import read_workbook
 
 _KINDS = ("number", "category", "boolean", "time")
@@ -87,7 +88,7 @@ def _typed_source(
     schema = decide_types(tidy, options, kinds, point_is_usual=dialect.separator == ",")
     typed = apply_types(tidy, schema.types, raw.row_numbers, options.missing)
 
-    notes = raw.notes + gap_notes + schema.notes
+    notes = raw.notes + gap_notes + schema.notes + spelling_notes(typed)
     from_text = {
         name: schema.types[name]
         for name, dtype in raw.frame.schema.items()

@@ -10,6 +10,7 @@ from askance.files.display import cell_text, printable, rounded
     [
         (14.2345, math.inf, "14.2"),
         (123456.7, math.inf, "123457"),
+        (123456.7, 50_000, "123000"),
         (1e9 + 0.256, 0.5, "1000000000.26"),
         (1.23456e-7, math.inf, "1.23e-07"),
         (-0.0, 1, "0"),

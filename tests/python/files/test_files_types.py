@@ -124,3 +124,10 @@ def test_a_numeric_gap_matches_by_value(column):
 def test_clock_times_may_stand_where_a_model_expects_seconds(read_content):
     source = read_content("at,n\n09:30,1\n", expected={"at": "number"})
     assert source.typed["at"].cast(str).to_list() == ["09:30:00"]
+
+
+@pytest.mark.parametrize("twin", ["FUEL", "fuel.", "\uff46uel"])
+def test_a_category_spelt_in_two_ways_is_noted_and_kept(read_content, twin):
+    source = read_content(f"kind,n\nfuel,1\n{twin},2\nfood,3\n")
+    assert source.typed["kind"].n_unique() == 3
+    assert any(repr(twin) in note and "'fuel'" in note for note in source.notes)
