@@ -1,0 +1,21 @@
+"""The plots of the reports, as Matplotlib functions.
+
+Each draws on `ax`, or on a new pyplot figure, and returns the axes. Names are drawn as they are
+spelt, never as mathematics, and the number of marks is bounded however many rows there are.
+"""
+
+from .anomalies import latent_map, roc_curve, scores
+from .columns import column_shift, drift_columns, importances
+from .distributions import calibration, densities, fan_chart
+
+__all__ = [
+    "calibration",
+    "column_shift",
+    "densities",
+    "drift_columns",
+    "fan_chart",
+    "importances",
+    "latent_map",
+    "roc_curve",
+    "scores",
+]
