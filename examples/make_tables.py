@@ -19,7 +19,7 @@ PAYMENT_FAULTS = {
     57: {"fee": 900.0},
     203: {"amount": 18400.0},
     318: {"currency": "XAU"},
-    466: {"date": np.datetime64("2015-03-09")},
+    466: {"category": "groceries", "online": False, "amount": 1750.0, "fee": 24.75},
     590: {"items": 140},
     731: {"amount": np.nan},
     874: {"fee": -35.0},

@@ -1,0 +1,47 @@
+"""`askance fit`: a model file."""
+
+from argparse import Namespace
+
+from .._estimator import Estimator
+from ..deep_gp import DeepGP
+from ..files.display import counted
+from ..regressor import Regressor
+from .arguments import refuse
+from .inputs import Input, read_input
+from .messages import note
+from .models import fit_detector, fit_settings
+from .outputs import check_outputs
+
+
+def run(options: Namespace) -> None:
+    if options.target is None:
+        refuse(options, "--layers --effort", "needs --target")
+    else:
+        refuse(options, "--contaminated --alpha", "is for a detector, which has no --target")
+    if options.layers is None:
+        refuse(options, "--steps --checkpoint", "needs --layers")
+    else:
+        refuse(options, "--effort", "does not apply with --layers; use --steps")
+    check_outputs(options)
+    model = _fit(options, read_input(options.table, options))
+    model.save(options.output)
+    used = sum(not column.left_out for column in model.columns_)
+    note(
+        f"Wrote {options.output}: a {type(model).__name__} fitted on "
+        f"{counted(model.n_training_rows_, 'row')} and {counted(used, 'column')}."
+    )
+
+
+def _fit(options: Namespace, table: Input) -> Estimator:
+    if options.target is None:
+        return fit_detector(options, table, contaminated=options.contaminated)
+    settings = fit_settings(options, table)
+    model = (
+        Regressor(options.effort or "default", **settings)
+        if options.layers is None
+        else DeepGP(
+            options.layers, n_steps=options.steps, checkpoint=options.checkpoint, **settings
+        )
+    )
+    target = table.target(options.target)
+    return model.fit(table.features(options.target), target)

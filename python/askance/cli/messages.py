@@ -1,0 +1,26 @@
+"""Notes and warnings, as plain lines on standard error."""
+
+import sys
+import warnings
+
+from ..files.display import printable
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def show_warnings_as_notes() -> None:
+    """Each is shown once, however many fits raise it. Call within `warnings.catch_warnings`."""
+    from .. import AskanceWarning
+
+    shown: set[str] = set()
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        text = str(message)
+        if text not in shown:
+            shown.add(text)
+            note(f"{text[:1].upper()}{text[1:].removesuffix('.')}.")
+
+    warnings.simplefilter("always", AskanceWarning)
+    warnings.showwarning = show

@@ -1,0 +1,105 @@
+"""Tables and figures on standard output. Cells are `Text`, so that none is read as markup."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..files.display import cell_text, printable, rounded
+from ..report.findings import Findings, Reason
+
+_LONGEST_CELL = 24
+_GUTTER = 2
+
+
+class Shown(NamedTuple):
+    """A column of a printed table."""
+
+    name: str
+    cells: Sequence[str]
+    numeric: bool = False
+    wraps: bool = False
+    styles: Sequence[str] = ()
+
+    @property
+    def width(self) -> int:
+        return _GUTTER + max(cell_len(printable(text)) for text in (self.name, *self.cells))
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    # NaN and infinity are not JSON, and become null.
+    print(json.dumps(json.loads(json.dumps(result), parse_constant=lambda _: None), indent=2))
+
+
+def print_facts(facts: Mapping[str, str]) -> None:
+    width = max(map(len, facts))
+    for name, value in facts.items():
+        print(f"{name:{width}}  {printable(value)}")
+
+
+def print_table(columns: Sequence[Shown]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column in columns:
+        table.add_column(
+            Text(printable(column.name)),
+            justify="right" if column.numeric else "left",
+            no_wrap=not column.wraps,
+            overflow="fold" if column.wraps else "ellipsis",
+        )
+    for row in range(len(columns[0].cells)):
+        table.add_row(
+            *(
+                Text(printable(c.cells[row]), c.styles[row] if row < len(c.styles) else "")
+                for c in columns
+            )
+        )
+    console = Console()
+    with console.capture() as capture:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in capture.get().splitlines()))
+
+
+def user_column(cells: pl.Series, numeric: bool, reasons: Sequence[Reason] = ()) -> Shown:
+    texts = [printable(cell_text(cell), _LONGEST_CELL) for cell in cells.to_list()]
+    styles = ["bold red" if cells.name in reason.columns else "" for reason in reasons]
+    return Shown(printable(cells.name, _LONGEST_CELL), texts, numeric, styles=styles)
+
+
+def as_many_as_fit(optional: Iterable[Shown], beside: Sequence[Shown]) -> list[Shown]:
+    room = Console().width + _GUTTER - sum(column.width for column in beside)
+    fitting = []
+    for column in optional:
+        if (room := room - column.width) < 0:
+            break
+        fitting.append(column)
+    return fitting
+
+
+def print_strangest(findings: Findings, count: int) -> None:
+    """The reason and the identifier come before the user's other columns, which may not fit."""
+    rows = findings.strangest(count)
+    source, reasons, flagged = findings.source, findings.reasons(rows), findings.flagged[rows]
+    own = {
+        cells.name: user_column(cells, dtype.is_numeric(), reasons[: flagged.sum()])
+        for cells, dtype in zip(source.original[rows], source.typed.dtypes, strict=True)
+    }
+    first = [Shown("row", [str(number) for number in source.row_numbers[rows]], True)]
+    if findings.identifier:
+        first.append(own.pop(findings.identifier))
+    last = [Shown("score", [rounded(score) for score in findings.scores[rows]], True)]
+    if findings.p_values is not None:
+        last.append(Shown("p-value", [f"{p:.2g}" for p in findings.p_values[rows]], True))
+        # Beside flagged rows, the reasons of ordinary ones would only distract.
+        told = flagged | ~flagged.any()
+        texts = [r.text if tell else "not flagged" for r, tell in zip(reasons, told, strict=True)]
+        last.append(Shown("reason", texts, wraps=True, styles=np.where(told, "", "dim").tolist()))
+    print_table([*first, *as_many_as_fit(own.values(), first + last), *last])
+    unseen = findings.flagged.sum() > len(rows)
+    print(f"\n{findings.summary()}{' See all with -o FILE.' if unseen else ''}")

@@ -1,0 +1,1 @@
+"""Self-contained HTML pages: `anomalies`, `regression` and `shift`, built from `page` blocks."""

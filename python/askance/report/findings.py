@@ -1,0 +1,64 @@
+"""What was found about a table's rows, as a terminal, an output file and a page all show it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._tables import Array
+from ..files import Source
+from ..files.display import counted
+
+Rows: TypeAlias = NDArray[np.intp]
+"""Positions in the table."""
+
+
+class Reason(NamedTuple):
+    text: str = ""
+    columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Findings:
+    source: Source
+    scores: Array
+    """Higher is stranger. NaN for a row that cannot be scored."""
+    p_values: Array | None = None
+    """None for a model that only ranks."""
+    alpha: float = 0.0
+    explain: Callable[[Rows], list[Reason]] | None = None
+    """Costs more than scoring, so it is asked only about rows that are shown or flagged."""
+    identifier: str | None = None
+    """The column by which the user knows a row."""
+    stated_threshold: float | None = None
+
+    @property
+    def flagged(self) -> NDArray[np.bool_]:
+        if self.p_values is None:
+            return np.zeros(len(self.scores), dtype=bool)
+        return self.p_values <= self.alpha
+
+    @property
+    def threshold(self) -> float | None:
+        """The model's own, or else the lowest score that was flagged."""
+        if self.stated_threshold is not None or not self.flagged.any():
+            return self.stated_threshold
+        return float(self.scores[self.flagged].min())
+
+    def strangest(self, count: int) -> Rows:
+        rows = np.argsort(-self.scores, kind="stable")[:count]
+        return rows[~np.isnan(self.scores[rows])]
+
+    def reasons(self, rows: Rows) -> list[Reason]:
+        return self.explain(rows) if self.explain and len(rows) else [Reason()] * len(rows)
+
+    def summary(self) -> str:
+        scored = int(np.count_nonzero(~np.isnan(self.scores)))
+        if self.p_values is None:
+            return f"Scored {counted(scored, 'row')}."
+        return (
+            f"Flagged {self.flagged.sum():,} of {counted(scored, 'row')}, "
+            f"at a false-alarm rate of {100 * self.alpha:g}%."
+        )
