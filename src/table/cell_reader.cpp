@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "compute/require.h"
+#include "table/spelling.h"
 
 namespace askance {
 namespace {
@@ -70,8 +71,9 @@ std::string row_name(Index source_row) {
 
 CellReader::CellReader(const Column& column) : column_(&column) {
   by_code_.reserve(column.levels.size());
+  const ColumnKind kind = value_kind(column);
   for (const std::string& level : column.levels)
-    by_code_.push_back(parse_number(level).value_or(kUnusable));
+    by_code_.push_back(parse_value(level, kind).value_or(kUnusable));
 }
 
 CellReader::CellReader(const Column& column, const LevelIndex& levels)
@@ -110,9 +112,13 @@ void CellReader::refuse(Index source_row) const {
   const std::string place = sentence(row_name(source_row), " of column '", column_->name, "'");
   require(!column_->levels.empty(), place,
           " is infinite; replace inf with a number, or with NaN for a gap");
-  throw InputError(sentence(place, " is '", column_->levels[checked_code(*column_, source_row)],
-                            "', which is not a finite number; correct it, or mark the column as "
-                            "categorical or ignored when fitting"));
+  const ColumnKind kind = value_kind(*column_);
+  throw InputError(sentence(
+      place, " is '", column_->levels[checked_code(*column_, source_row)], "', which is not ",
+      kind == ColumnKind::kTime      ? "a date such as 2024-01-31"
+      : kind == ColumnKind::kBoolean ? "true or false"
+                                     : "a finite number",
+      "; correct it, or mark the column as categorical or ignored when fitting"));
 }
 
 std::vector<Index> count_codes(const Table& table, const Column& column) {

@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "askance/limits.h"
+#include "compute/random.h"
 #include "compute/require.h"
+#include "table/spelling.h"
 
 namespace askance {
 namespace {
@@ -116,21 +118,25 @@ void fit_values(const Table& table, const Table& sample, const Column& column, b
   if (labels_rows(table, reader, model, supervised)) model.left_out = "an identifier";
 }
 
-// Text is taken for numbers if nearly all of it spells them; a stray word is then an error.
-// A leading zero, as in 007, marks a code.
-bool spells_numbers(const Column& column, const std::vector<Index>& counts) {
-  double numbers = 0;
+// Text is taken for numbers or times if nearly all of it spells them; a stray word is then an
+// error. A leading zero, as in 007, marks a code, and true and false beside a third word are
+// levels.
+bool spells_values(const Column& column, const std::vector<Index>& counts) {
+  const ColumnKind kind = value_kind(column);
+  double values = 0;
   double words = 0;
   for (size_t code = 0; code < counts.size(); ++code) {
     if (counts[code] == 0) continue;
     const std::string& text = column.levels[code];
-    const std::optional<double> value = parse_number(text);
+    const std::optional<double> value = parse_value(text, kind);
     if (value && std::isnan(*value)) continue;
-    if (value && text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9')
+    if (value && kind == ColumnKind::kNumber && text.size() > 1 && text[0] == '0' &&
+        text[1] >= '0' && text[1] <= '9')
       return false;
-    (value ? numbers : words) += static_cast<double>(counts[code]);
+    (value ? values : words) += static_cast<double>(counts[code]);
   }
-  return numbers > words && (words <= 1 || numbers >= kNearlyAll * (numbers + words));
+  if (kind == ColumnKind::kBoolean) return words == 0;
+  return values > words && (words <= 1 || values >= kNearlyAll * (values + words));
 }
 
 LevelIndex count_levels(const Table& table, const Column& column,
@@ -174,7 +180,7 @@ void fit_effects(const Table& table, const Column& column, std::span<const float
     std::vector<double> rows(model.levels.size(), kEffectPriorRows);
     Index row = 0;
     model.reader(column).scan(table, [&](double level) {
-      if (!std::isnan(level) && row % ColumnModel::kEffectFolds != fold) {
+      if (!std::isnan(level) && effect_fold(row) != fold) {
         sums[static_cast<size_t>(level)] += target[row];
         ++rows[static_cast<size_t>(level)];
       }
@@ -197,6 +203,8 @@ bool nearly_all_distinct(const std::vector<Index>& counts) {
 
 }  // namespace
 
+Index effect_fold(Index row) { return Random().fork(row).below(ColumnModel::kEffectFolds); }
+
 ColumnModel fit_column(const Table& table, const Table& sample, const Column& column,
                        const ColumnOptions& options, std::span<const float> target) {
   ColumnModel model;
@@ -211,8 +219,8 @@ ColumnModel fit_column(const Table& table, const Table& sample, const Column& co
     code_counts = count_codes(table, column);
   if (lists(options.categorical, column.name)) {
     model.kind = ColumnKind::kCategory;
-  } else if (model.kind == ColumnKind::kText && spells_numbers(column, code_counts)) {
-    model.kind = ColumnKind::kNumber;
+  } else if (model.kind == ColumnKind::kText && spells_values(column, code_counts)) {
+    model.kind = value_kind(column);
   } else if (nearly_all_distinct(code_counts)) {
     model.left_out = "an identifier or free text";
     return model;

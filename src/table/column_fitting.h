@@ -9,4 +9,7 @@ namespace askance {
 ColumnModel fit_column(const Table& table, const Table& sample, const Column& column,
                        const ColumnOptions& options, std::span<const float> target);
 
+// The fold that a training row is left out of. It is random, since levels often take turns.
+Index effect_fold(Index row);
+
 }  // namespace askance

@@ -6,6 +6,7 @@
 #include "askance/limits.h"
 #include "compute/random.h"
 #include "store/archive.h"
+#include "table/column_fitting.h"
 
 namespace askance {
 namespace {
@@ -79,7 +80,7 @@ void ColumnModel::encode(const double* cells, View<T> features, Index own_first)
       }
       const bool folded = own && !fold_effects.empty();
       encode_level(*this, static_cast<Index>(cells[i]), out,
-                   folded ? fold_effects[(own_first + i) % kEffectFolds] : effects, own);
+                   folded ? fold_effects[effect_fold(own_first + i)] : effects, own);
     }
     return;
   }

@@ -4,6 +4,7 @@
 #include "compute/scratch.h"
 #include "store/archive.h"
 #include "table/column_fitting.h"
+#include "table/spelling.h"
 
 namespace askance {
 namespace {
@@ -22,9 +23,16 @@ std::unordered_map<std::string_view, const Column*> by_name(const Table& table) 
 }
 
 bool is_all_gaps(const Table& table, const Column& column) {
-  const LevelIndex none;
+  if (std::holds_alternative<const int32_t*>(column.cells)) {
+    const std::vector<Index> counts = count_codes(table, column);
+    for (size_t code = 0; code < counts.size(); ++code) {
+      if (counts[code] > 0 && !std::isnan(parse_number(column.levels[code]).value_or(0)))
+        return false;
+    }
+    return true;
+  }
   bool empty = true;
-  CellReader(column, none).scan(table, [&](double cell) { empty &= std::isnan(cell); });
+  CellReader(column).scan(table, [&](double cell) { empty &= std::isnan(cell); });
   return empty;
 }
 
@@ -78,7 +86,7 @@ std::vector<CellReader> Schema::match(const Table& table) const {
             "'");
     const Column& column = use_names ? *known.at(model.name) : table.columns()[c];
     const bool was_time = model.kind == ColumnKind::kTime;
-    if (!model.is_category() && was_time != (column.kind == ColumnKind::kTime)) {
+    if (!model.is_category() && was_time != (value_kind(column) == ColumnKind::kTime)) {
       require(is_all_gaps(table, column), "column '", model.name, "' held ",
               was_time ? "dates or times" : "numbers", " in training, and here it does not");
     }
