@@ -43,19 +43,32 @@ void similarities(View<float> out, In<float> values) {
   AdditiveKernel<float>{out, points, ranks}.run();
 }
 
-// What is compared in one column, (rows of it, n), in scratch memory. The last row marks gaps.
+// What is compared in one column, (rows of it, n), in scratch memory. The last two rows mark unseen
+// levels and gaps.
 View<float> describe(const ColumnModel& column, In<double> cells, In<float> features) {
   // Time always moves on, so only the time of day is compared.
   if (column.kind == ColumnKind::kTime)
     features = features.row_range(1, !column.cycles.empty() && column.cycles[0] < 1e5 ? 2 : 0);
   const View<float> out =
-      scratch<float>((column.coded() ? features.rows : kPoints) + 1, cells.cols);
+      scratch<float>((column.coded() ? features.rows : kPoints) + 2, cells.cols);
   column.coded() ? copy(out.top(features.rows), features)
                  : similarities(out.top(kPoints), features);
   for (Index i = 0; i < cells.cols; ++i) {
     if (std::isnan(cells[0][i])) fill(out.col_range(i, 1), 0);
+    const bool unseen =
+        column.is_category() && cells[0][i] == static_cast<double>(column.levels.size());
+    out[out.rows - 2][i] = unseen ? 1 : 0;
     out[out.rows - 1][i] = std::isnan(cells[0][i]) ? 1 : 0;
   }
+  return out;
+}
+
+// (1, n): the gaps in a used column of `schema`, for a column that the learning rows never fill.
+View<float> describe_gaps(const Schema& schema, Index u, const Table& older, const Table& newer) {
+  const View<float> out = scratch<float>(1, older.rows() + newer.rows());
+  float* next = out[0];
+  for (const Table* table : {&older, &newer})
+    schema.match(*table)[u].scan(*table, [&](double cell) { *next++ = std::isnan(cell) ? 1 : 0; });
   return out;
 }
 
@@ -142,18 +155,22 @@ Drift drift(const Table& reference, const Table& batch, const ModelOptions& opti
   }
 
   const Matrix<float> weights = splits(older.rows(), newer.rows(), random.fork(4), team);
-  const Matrix<float> statistics(schema.used_count() + 1, weights.cols);
-  team.for_each(statistics.rows, [&](Index u) {
-    if (u < schema.used_count()) {
+  const Matrix<float> statistics(whole.used_count() + 1, weights.cols);
+  team.for_each(statistics.rows, [&](Index w) {
+    if (w < whole.used_count()) {
+      const Index u = std::ranges::find(schema.used(), whole.used()[w]) - schema.used().begin();
+      if (u == schema.used_count())
+        return measure(statistics.row(w), describe_gaps(whole, w, older.table(), newer.table()),
+                       weights);
       const ColumnModel& column = schema.used_column(u);
-      return measure(statistics.row(u),
+      return measure(statistics.row(w),
                      describe(column, cells.row(u),
                               features.row_range(schema.first_feature(u), column.width())),
                      weights);
     }
     const View<float> description = scratch<float>(kPoints, cells.cols);
     similarities(description, features.row(map.features()));
-    measure(statistics.row(u), description, weights);
+    measure(statistics.row(w), description, weights);
   });
 
   // Comparing with the largest statistic of each split allows for the number of columns.
@@ -167,9 +184,9 @@ Drift drift(const Table& reference, const Table& batch, const ModelOptions& opti
            (1 + kShuffles);
   };
   Drift found{p_value(largest[0]), {}, {whole.columns().begin(), whole.columns().end()}};
-  for (Index u = 0; u < schema.used_count(); ++u) {
+  for (Index u = 0; u < whole.used_count(); ++u) {
     found.columns.push_back(
-        {schema.used_column(u).name, statistics[u][0], p_value(statistics[u][0])});
+        {whole.used_column(u).name, statistics[u][0], p_value(statistics[u][0])});
   }
   std::ranges::stable_sort(found.columns, std::greater(), &ColumnDrift::statistic);
   return found;
