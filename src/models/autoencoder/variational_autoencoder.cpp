@@ -9,6 +9,7 @@ namespace {
 
 // The weight that Zhao, Song and Ermon give the discrepancy.
 constexpr double kDiscrepancyWeight = 1000;
+constexpr Index kProposals = 4;
 
 template <class T>
 std::unique_ptr<Encoder<T>> make_encoder(Parameters<T>& parameters, AutoencoderKind kind,
@@ -126,6 +127,9 @@ double VariationalAutoencoder<T>::finish(Team& team, const Tensors<T>& gradient)
   return 0;
 }
 
+// A GP encoder's q(z | x) can be far narrower than the posterior, and draws from it alone would
+// miss most of the mass. So they take turns among proposals whose widths go from q's to the
+// prior's, and each is weighted by the whole mixture.
 template <class T>
 View<T> VariationalAutoencoder<T>::log_likelihood(In<T> features, In<T> observations, Index samples,
                                                   Random random) const {
@@ -133,13 +137,33 @@ View<T> VariationalAutoencoder<T>::log_likelihood(In<T> features, In<T> observat
   const Posterior<T> q = encoder_->forward(features).q;
   const View<T> draws = scratch<T>(samples, latents_);
   FillNormal<T>{draws, random}.run();
-  const View<T> log_weights = scratch_filled<T>(samples, n, -std::log(static_cast<T>(samples)));
+  const Index proposals = std::min(kProposals, samples);
+  const View<T> deviations = scratch<T>(proposals * latents_, n);
+  const View<T> log_peaks = scratch<T>(proposals, n);  // of each density times its number of draws
+  for (Index p = 0; p < proposals; ++p) {
+    fill(log_peaks.row(p), std::log(static_cast<T>(ceil_div(samples - p, proposals))));
+    const View<T> own = deviations.row_range(p * latents_, latents_);
+    Apply<T>{own, q.deviation, Function::kLog}.run();
+    rescale(own, 1 - static_cast<T>(p) / (kProposals - 1));
+    ColumnDots<T>{log_peaks[p], own, {}, -1, true}.run();
+    Apply<T>{own, own, Function::kExp}.run();
+  }
+  const View<T> log_weights = scratch<T>(samples, n);
   for (Index s = 0; s < samples; ++s) {
     const ScratchScope scope;
-    const View<T> noise = scratch_zeros<T>(latents_, n);
-    const View<T> z = scratch_like(noise);
-    AffineRows<T>{noise, noise, nullptr, draws[s]}.run();
-    LatentDraw<T>{z, log_weights[s], q.mean, q.deviation, noise, LogRatio::kSampled}.run();
+    const View<T> z = scratch<T>(latents_, n);
+    AffineRows<T>{z, deviations.row_range(s % proposals * latents_, latents_), draws[s]}.run();
+    const View<T> log_densities = scratch_copy(log_peaks);
+    for (Index r = 0; r < deviations.rows; ++r) {
+      for (Index i = 0; i < n; ++i) {
+        const T standard = z[r % latents_][i] / deviations[r][i];
+        log_densities[r / latents_][i] -= standard * standard / 2;
+      }
+    }
+    add(z, q.mean);
+    SoftmaxColumns<T>{log_densities, log_weights[s]}.run();
+    rescale(log_weights.row(s), -1);
+    ColumnDots<T>{log_weights[s], z, z, -0.5, true}.run();
     likelihood_.evaluate(decode(z), observations, log_weights[s]);
   }
   const View<T> out = scratch<T>(1, n);
