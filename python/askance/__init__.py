@@ -34,7 +34,7 @@ __all__ = [
     "use_instruction_set",
 ]
 
-# Names are imported on first use, because scikit-learn takes a second and `askance --help` must not.
+# Names are imported on first use, since scikit-learn takes a second and `askance --help` must not.
 _MODULES = {
     "AskanceWarning": "_estimator",
     "DeepGP": "deep_gp",

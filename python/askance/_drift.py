@@ -43,11 +43,12 @@ def drift(
     """
     if not 0.001 <= alpha < 1:
         raise ValueError(f"alpha must be at least 0.001 and below 1, not {alpha}")
+    table = to_table(reference)
     options = options_json(
-        {"ignore": ignore, "categorical": categorical, "random_state": random_state}
+        {"ignore": ignore, "categorical": categorical, "random_state": random_state}, table
     )
     run = _core.Run(threads_of(n_jobs), None)
-    found = _core.drift(run, to_table(reference), to_table(batch), options)
+    found = _core.drift(run, table, to_table(batch), options)
     warn_of_left_out(columns_of(found.reference))
     columns = [ColumnDrift(c.name, c.statistic, c.p_value) for c in found.columns]
     return Drift(found.p_value, found.p_value <= alpha, columns)

@@ -1,5 +1,6 @@
 """What every estimator shares: scikit-learn's conventions, columns, saving and pickling."""
 
+import inspect
 import os
 import warnings
 from collections.abc import Sequence
@@ -13,8 +14,8 @@ from . import _core
 from ._running import fitting, options_json, threads_of
 from ._tables import TableLike, to_table
 
-Names: TypeAlias = Sequence[str | int] | None
-"""Column names, or positions in an array."""
+Names: TypeAlias = Sequence[str | int] | str | int | None
+"""Column names, or positions."""
 
 
 class AskanceWarning(UserWarning):
@@ -39,7 +40,11 @@ def columns_of(summaries: Sequence[_core.ColumnSummary]) -> list[Column]:
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, AskanceWarning, stacklevel=4)
+    """Points at the first caller outside this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, AskanceWarning, stacklevel=level)
 
 
 def warn_of_left_out(columns: Sequence[Column]) -> None:
@@ -89,7 +94,7 @@ class Estimator(BaseEstimator):
         return self._fitted
 
     def _call_fit(self, table: _core.Table, *arguments: Any, **options: Any) -> Any:
-        settings = options_json(self.get_params() | options)
+        settings = options_json(self.get_params() | options, table)
         with fitting(f"Fitting {type(self).__name__}", self.n_jobs, self.verbose) as run:
             return self._engine.fit(run, table, *arguments, settings)
 
@@ -99,7 +104,7 @@ class Estimator(BaseEstimator):
         self.columns_ = columns_of(model.columns)
         self.n_features_in_ = len(self.columns_)
         self.n_training_rows_: int = model.training_rows
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if model.named:
             self.feature_names_in_ = np.array([c.name for c in self.columns_], dtype=object)
         if hasattr(model, "training"):
@@ -113,7 +118,8 @@ class Estimator(BaseEstimator):
         warn_of_left_out(self.columns_)
         if getattr(self, "n_rollbacks_", 0):
             warn(
-                f"training diverged {self.n_rollbacks_} times; each time it was rolled back and its rates were halved"
+                f"training diverged {self.n_rollbacks_} times; each time it was rolled back and "
+                "its rates were halved"
             )
         return self
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._core import Run
+from ._core import Run, Table
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
@@ -29,6 +29,12 @@ def seed_of(random_state: Seed) -> int:
     return int(random_state)
 
 
+def count_of(n_samples: int) -> int:
+    if not isinstance(n_samples, int | np.integer) or not 0 <= n_samples < 2**63:
+        raise ValueError(f"n_samples must be a whole number from 0, not {n_samples!r}")
+    return int(n_samples)
+
+
 def threads_of(n_jobs: int | None) -> int:
     """None and -1 are every core, and -2 is all but one."""
     if n_jobs is None or n_jobs == -1:
@@ -38,23 +44,37 @@ def threads_of(n_jobs: int | None) -> int:
     return min(int(n_jobs), 1024) if n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + n_jobs)
 
 
-def options_json(parameters: Mapping[str, Any]) -> str:
+def options_json(parameters: Mapping[str, Any], table: Table) -> str:
     """An estimator's parameters as the engine reads them, which is where they are checked."""
     options = dict(parameters)
     options["seed"] = seed_of(options.pop("random_state"))
-    options["checkpoint"] = os.fspath(options.get("checkpoint") or "")
+    options["checkpoint"] = options.get("checkpoint") or ""
     for key in ("ignore", "categorical"):
-        given = options[key]
-        names = [] if given is None else [given] if isinstance(given, str) else given
-        options[key] = [name if isinstance(name, str) else f"x{name}" for name in names]
+        given = () if options[key] is None else options[key]
+        columns = given if np.iterable(given) and not isinstance(given, str) else [given]
+        options[key] = [_name_of(column, table, key) for column in columns]
     for key, value in options.items():
-        if isinstance(value, float) and not np.isfinite(value):
+        if isinstance(value, float | np.floating) and not np.isfinite(value):
             raise ValueError(f"{key} must be finite, not {value}")
     return json.dumps(options, default=_plain)
 
 
+def _name_of(column: object, table: Table, option: str) -> str:
+    if isinstance(column, str):
+        return column
+    if not isinstance(column, int | np.integer) or isinstance(column, bool):
+        raise ValueError(f"{option} must hold names or positions of columns, not {column!r}")
+    if not -table.width <= column < table.width:
+        raise ValueError(f"the table has no column {column}: it has {table.width} columns")
+    return table.name(int(column) % table.width)
+
+
 def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, type) and issubclass(value, np.generic):
+        return value.__name__
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._estimator import Estimator, Names
-from ._running import Seed, seed_of
+from ._running import Seed, count_of, seed_of
 from ._tables import Array, TableLike, to_table
 
 Kernel = Literal["rbf", "matern12", "matern32", "matern52", "additive"]
@@ -95,19 +95,19 @@ class Autoencoder(Estimator):
 
     def log_likelihood(self, X: TableLike, n_samples: int = 256) -> Array:
         """log p(row) in the columns' own units, by importance sampling. Gaps are integrated out."""
-        values: Array = self._ask("log_likelihood", X, n_samples)
+        values: Array = self._ask("log_likelihood", X, count_of(n_samples))
         return values
 
     def sample(self, n_samples: int = 1, random_state: Seed = None) -> Array:
         """New rows, from the inducing points' aggregate posterior (a baseline uses the prior)."""
-        rows: Array = self._fitted.sample(self._run(), n_samples, seed_of(random_state))
+        rows: Array = self._fitted.sample(self._run(), count_of(n_samples), seed_of(random_state))
         return rows
 
     def variants(self, X: TableLike, n_samples: int = 1, random_state: Seed = None) -> Array:
         """(rows, n_samples, columns): decoded draws from q(z | x). Strange rows vary more."""
-        table = self._table(X)
-        rows: Array = self._fitted.variants(self._run(), table, n_samples, seed_of(random_state))
-        return rows.reshape(table.rows, n_samples, self.n_features_in_)
+        table, count = self._table(X), count_of(n_samples)
+        rows: Array = self._fitted.variants(self._run(), table, count, seed_of(random_state))
+        return rows.reshape(table.rows, count, self.n_features_in_)
 
 
 class GPVAE(Autoencoder):

@@ -26,7 +26,7 @@ class InfoVAE(Autoencoder):
 
 
 class DevNet(Estimator):
-    """The deviation network of Pang, Shen and van den Hengel (2019): it learns from a few labels."""
+    """The deviation network of Pang, Shen and van den Hengel (2019), which needs a few labels."""
 
     _engine = _core.DevNet
 
@@ -64,7 +64,7 @@ class DevNet(Estimator):
 
 
 class ConditionalVAE(Predictor):
-    """y = network(x, w) + noise, with one latent variable w, trained on the evidence lower bound."""
+    """y = network(x, w) + noise, with one latent variable w, trained on the variational bound."""
 
     _engine = _core.ConditionalVAE
 

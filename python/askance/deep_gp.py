@@ -5,7 +5,7 @@ from typing import Literal
 
 from . import _core
 from ._estimator import Names
-from ._running import Seed, options_json, seed_of
+from ._running import Seed, count_of, options_json, seed_of
 from ._tables import Array, TableLike, to_table
 from .distribution import Predictor
 
@@ -92,11 +92,14 @@ class DeepGP(Predictor):
 
         Each row has its own latent variables.
         """
-        functions: Array = self._ask("sample_functions", X, n_samples, seed_of(random_state))
+        functions: Array = self._ask(
+            "sample_functions", X, count_of(n_samples), seed_of(random_state)
+        )
         return functions
 
     def sample_prior(self, X: TableLike, n_samples: int = 1, random_state: Seed = None) -> Array:
         """(rows, n_samples): functions from the prior, on the standardised rows. Needs no fit."""
         seed = self.random_state if random_state is None else random_state
-        options = options_json(self.get_params() | {"target": "", "random_state": seed})
-        return _core.DeepGP.sample_prior(self._run(), to_table(X), n_samples, options)
+        table = to_table(X)
+        options = options_json(self.get_params() | {"target": "", "random_state": seed}, table)
+        return _core.DeepGP.sample_prior(self._run(), table, count_of(n_samples), options)

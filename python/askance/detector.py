@@ -1,6 +1,7 @@
 """Which rows are strange, and why."""
 
 import datetime
+import numbers
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -42,7 +43,7 @@ def _in_own_terms(column: Column, values: Array) -> NDArray[Any] | None:
     if column.left_out:
         return None
     if column.kind == "category":
-        return np.array(column.levels, dtype=object)[values.astype(int)]
+        return np.array(column.levels, dtype=object).take(values.astype(int))
     if column.kind == "time":
         return values.round().astype("datetime64[s]").astype(datetime.datetime)
     return values >= 0.5 if column.kind == "boolean" else values
@@ -86,7 +87,7 @@ class Detector(OutlierMixin, Estimator):
     def fit(self, X: TableLike, y: object = None) -> Self:
         """Learns what is normal. `y` is not used."""
         model, scores = self._call_fit(to_table(X))
-        vars(self).pop("training_scores_", None)
+        self.__dict__.pop("training_scores_", None)
         if self.contaminated:
             self.training_scores_: Array = scores
         return self._finish_fit(model)
@@ -154,7 +155,9 @@ class Detector(OutlierMixin, Estimator):
         return float(self._fitted.smallest_p_value)
 
     def _saved(self) -> Any:
-        return self._fitted.with_alpha(self.alpha)
+        if not isinstance(self.alpha, numbers.Real):
+            raise ValueError(f"alpha must be a number, not {self.alpha!r}")
+        return self._fitted.with_alpha(float(self.alpha))
 
     def _labels(self, scores: Array) -> NDArray[np.int64]:
         return np.where(scores > self.threshold_, -1, 1)

@@ -10,8 +10,10 @@ from sklearn.utils import column_or_1d
 
 from . import _core
 from ._estimator import Estimator, warn
-from ._running import Seed, seed_of
+from ._running import Seed, count_of, seed_of
 from ._tables import Array, TableLike, to_table, to_target
+
+_ROWS_AT_ONCE = 16_384
 
 
 class Distribution:
@@ -77,7 +79,7 @@ class Distribution:
 
     def sample(self, n_samples: int = 1, random_state: Seed = None) -> Array:
         """(rows, n_samples)"""
-        return self._rows.sample(self._run, n_samples, seed_of(random_state))
+        return self._rows.sample(self._run, count_of(n_samples), seed_of(random_state))
 
 
 class Predictor(RegressorMixin, Estimator):
@@ -104,7 +106,13 @@ class Predictor(RegressorMixin, Estimator):
 
     def predict(self, X: TableLike) -> Array:
         """The mean of each row's predictive distribution."""
-        return self.predict_distribution(X).mean()
+        table, run = self._table(X), self._run()
+        means = np.empty(table.rows)
+        # A distribution keeps a copy of its rows, so only a part has one at a time.
+        for first in range(0, max(table.rows, 1), _ROWS_AT_ONCE):
+            part = self._fitted.predict(run, table.slice(first, _ROWS_AT_ONCE))
+            means[first : first + _ROWS_AT_ONCE] = part.mean(run)
+        return means
 
     def _adopt(self, model: Any) -> Self:
         self.target_: str = json.loads(model.options_json)["target"]

@@ -62,7 +62,7 @@ class Regressor(Predictor):
         self.verbose = verbose
 
     def unfamiliarity(self, X: TableLike) -> Scored:
-        """How unlike the training rows each input is. Distrust a prediction with a small p-value."""
+        """How unlike the training rows each input is. A small p-value warns of a guess."""
         return Scored(*self._ask("unfamiliarity", X))
 
     def surprise(self, X: TableLike, y: ArrayLike) -> Scored:

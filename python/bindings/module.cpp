@@ -208,14 +208,20 @@ void bind_predictors(nb::module_& module) {
       .def_static("fit", &fit_target<baselines::ConditionalVAE, baselines::ConditionalVAEOptions>);
 }
 
+// A path in a message need not be valid text.
+nb::object message_of(const Error& error) {
+  const std::string_view text = error.what();
+  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const InputError& error) {
-    PyErr_SetString(PyExc_ValueError, error.what());
+    PyErr_SetObject(PyExc_ValueError, message_of(error).ptr());
   } catch (const FileError& error) {
     // Given an error number, OSError picks its own subclass, such as FileNotFoundError.
-    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, error.what()).ptr());
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code, message_of(error)).ptr());
   }
 }
 

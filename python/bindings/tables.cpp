@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "conversion.h"
 
 namespace askance::python {
@@ -57,7 +59,13 @@ void bind_tables(nb::module_& module) {
   table.def(nb::init<Index, bool>())
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("named", &Table::named)
-      .def_prop_ro("width", [](const Table& self) { return self.columns().size(); });
+      .def_prop_ro("width", [](const Table& self) { return self.columns().size(); })
+      .def("name", [](const Table& self, size_t column) { return self.columns().at(column).name; })
+      .def("slice", [](const Table& self, Index first, Index count) {
+        std::vector<Index> rows(std::clamp<Index>(self.rows() - first, 0, count));
+        std::iota(rows.begin(), rows.end(), first);
+        return self.select(std::move(rows));
+      });
   bind_storage<double>(table);
   bind_storage<float>(table);
   bind_storage<int32_t>(table);
