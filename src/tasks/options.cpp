@@ -71,7 +71,7 @@ void serialize(const Node& node, AutoencoderOptions& options) {
 void serialize(const Node& node, DeepGPOptions& options) {
   predictor_fields(node, options);
   node.field("layers", options.layers);
-  parse_hidden_layers(options.layers);
+  const Index depth = std::ssize(parse_hidden_layers(options.layers));
   node.choice("inference", options.inference, {"vi", "iwvi"});
   node.bounded("n_inducing", options.n_inducing, 1, limits::kInducingPoints);
   node.bounded("n_importance", options.n_importance, 1, limits::kImportanceSamples);
@@ -86,6 +86,9 @@ void serialize(const Node& node, DeepGPOptions& options) {
   bounded(node, "learning_rate", options.learning_rate, 0, kMostRate);
   bounded(node, "natural_rate", options.natural_rate, 0, kMostRate);
   node.bounded("n_paths", options.n_paths, 2, limits::kWidth);
+  require(depth * options.width * options.n_paths * Index{sizeof(double)} <= limits::kModelBytes,
+          "the paths would take more than the limit of ", limits::kModelBytes >> 20,
+          " MiB; use fewer paths or narrower layers");
   node.choice("dtype", options.dtype, {"float32", "float64"});
 }
 

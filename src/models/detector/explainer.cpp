@@ -205,6 +205,8 @@ View<float> Explainer::embed(In<float> rows) const {
 
 void Explainer::serialize(const Node& node, const Schema& schema) {
   node.tensor("table", table_, kRows, schema.features());
+  require(std::ranges::equal(table_.span(kLow), table_.span(kHigh), std::less_equal()),
+          "the model file is damaged: a feature's range is reversed");
   node.tensor("points", points_, schema.features());
   require_between("the number of the explainer's points", points_.cols, 1, kMostPoints);
   node.tensor("counts", counts_, 1, points_.cols);

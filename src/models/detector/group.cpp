@@ -35,6 +35,10 @@ constexpr double kRobustNoise = 0.1;  // times the number of rows
 constexpr float kChangeDistance = 2;
 constexpr Index kTile = 64;
 
+Index most_cells(Index features) {
+  return std::clamp<Index>(kMostCellEntries / features, 2, kMostCells);
+}
+
 // Positions sorted by label, and where each label's run ends.
 struct Buckets {
   Buckets(std::span<const Index> labels, Index count)
@@ -122,9 +126,7 @@ void Group::place_in_cells(In<float> rows, Random random, Team& team) {
   local_share_ = kLocalShare;
   const Matrix<float> z = transform_all(rows, team);
   const bool flat = z.cols <= kMostFlatPoints;
-  const Index cells = flat ? 1
-                           : std::min({kMostCells, z.cols / kPointsACell,
-                                       std::max<Index>(kMostCellEntries / z.rows, 2)});
+  const Index cells = flat ? 1 : std::min(most_cells(z.rows), z.cols / kPointsACell);
   Clusters coarse = kmeans(z, cells, 3, random.fork(0), team);
   cells_ = std::move(coarse.centres);
   const Buckets buckets(coarse.labels, cells_.rows);
@@ -223,7 +225,7 @@ void Group::serialize(const Node& node, Index features) {
   node.tensor("points", points_, -1, features);
   node.field("counts", counts_);
   require((metric_.rows == 1 || metric_.rows == features) && cells_.rows >= 1 &&
-              cells_.rows <= kMostCells && points_.rows >= cells_.rows &&
+              cells_.rows <= most_cells(features) && points_.rows >= cells_.rows &&
               points_.rows <= kMostCells * kPointsACell && points_.rows == std::ssize(counts_) &&
               std::ranges::all_of(counts_, [](Index count) { return count > 0; }),
           "the model file is damaged: the sizes of its encoder do not add up");
