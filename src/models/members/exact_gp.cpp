@@ -100,6 +100,8 @@ void ExactGp::kernel(View<double> out, const Inputs& rows, const Inputs& columns
         parts != nullptr ? parts[part] : Covariance<double>{scratch_like(out), {}};
     covariance<double>(kFamilies[part], k, rows.scaled[part],
                        squared_norms<double>(rows.scaled[part])[0], columns.scaled[part]);
+    // At the cusp of Matern 1/2, a distance rounded by 1e-16 would move the value by 1e-8.
+    if (parts != nullptr) fill(k.values.diagonal(), 1);
     add(out, k.values, amplitude(part));
   }
 }

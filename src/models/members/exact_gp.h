@@ -33,7 +33,8 @@ class ExactGp final : public Objective<double> {
   Inputs inputs(In<double> u) const;
   // (n, .) forms of the inputs, as the first argument of the kernel. The shares carry their a_j.
   Inputs turned(const Inputs& inputs) const;
-  // k(rows, columns) without the noise. `parts`, if given, receives each Matern part.
+  // k(rows, columns) without the noise. If the two are the same, `parts` may be given, and receives
+  // each Matern part.
   void kernel(View<double> out, const Inputs& rows, const Inputs& columns,
               Covariance<double>* parts = nullptr) const;
   // k(x, x) without the noise, as one row in scratch memory
