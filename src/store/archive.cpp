@@ -50,11 +50,21 @@ std::string printable(std::string text) {
   return text;
 }
 
+// The parser's own callback could check the depth, but it takes quadratic time on many objects.
 Json parse(std::string_view text) {
-  return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    require(depth < kDeepestMetadata, kDamaged, "its metadata is nested too deeply");
-    return true;
-  });
+  Index depth = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (letter == '\\') ++i;
+    if (letter == '"') quoted = !quoted;
+    if (quoted) continue;
+    if (letter == ']' || letter == '}') --depth;
+    if (letter == '[' || letter == '{') {
+      require(++depth <= kDeepestMetadata, kDamaged, "its metadata is nested too deeply");
+    }
+  }
+  return Json::parse(text);
 }
 
 template <class Value>
@@ -71,6 +81,25 @@ bool holds(const Json& json) {
     return json.is_array() &&
            std::all_of(json.begin(), json.end(), holds<typename Value::value_type>);
   }
+}
+
+// Any other reader of safetensors must see the same numbers, so all that it goes by is checked.
+Tensor read_tensor(const Json& entry, std::string_view data, size_t offset) {
+  const Json& shape = entry.at("shape");
+  require(holds<std::vector<Index>>(shape) && shape.size() == 2, kDamaged,
+          "a shape is not two whole numbers");
+  Tensor tensor{entry.at("dtype"), shape[0], shape[1], {}};
+  require(tensor.rows >= 0 && tensor.rows <= limits::kModelBytes && tensor.cols >= 0 &&
+              tensor.cols <= limits::kModelBytes,
+          kDamaged, "a tensor has an impossible shape");
+  const bool narrow = tensor.type == kTypeName<float>;
+  require(narrow || tensor.type == kTypeName<double>, kDamaged, "a tensor has an unknown type");
+  const size_t size = static_cast<size_t>(tensor.rows * tensor.cols) * (narrow ? 4 : 8);
+  require(size <= data.size() - offset, kDamaged, "a tensor is larger than the file");
+  require(entry.at("data_offsets") == Json{offset, offset + size}, kDamaged,
+          "a tensor is out of place");
+  tensor.bytes = data.substr(offset, size);
+  return tensor;
 }
 
 }  // namespace
@@ -140,7 +169,7 @@ Archive Archive::from_bytes(std::string_view bytes) {
   require(header_size <= std::min(end - kWord, kMostHeaderBytes), kDamaged, "it is cut short");
   require(word_at(bytes, end) == XXH64(bytes.data(), end, 0), kDamaged,
           "its checksum does not match, so it was cut short or changed");
-  std::string_view data = bytes.substr(kWord + header_size, end - kWord - header_size);
+  const std::string_view data = bytes.substr(kWord + header_size, end - kWord - header_size);
 
   Archive archive;
   try {
@@ -153,21 +182,13 @@ Archive Archive::from_bytes(std::string_view bytes) {
             "; upgrade Askance");
     archive.content_->tree = parse(metadata.at("model").get_ref<const std::string&>());
     // Tensors lie in the order of their names, so they cannot overlap or outgrow the file.
+    size_t offset = 0;
     for (const auto& [name, entry] : header.items()) {
       if (name == "__metadata__" || name == "checksum") continue;
-      require(holds<std::vector<Index>>(entry.at("shape")), kDamaged,
-              "a shape is not whole numbers");
-      Tensor tensor{entry.at("dtype"), entry.at("shape").at(0), entry.at("shape").at(1), {}};
-      require(tensor.rows >= 0 && tensor.rows <= limits::kModelBytes && tensor.cols >= 0 &&
-                  tensor.cols <= limits::kModelBytes,
-              kDamaged, "a tensor has an impossible shape");
-      const size_t size =
-          static_cast<size_t>(tensor.rows * tensor.cols) * (tensor.type == "F32" ? 4 : 8);
-      require(size <= data.size(), kDamaged, "a tensor is larger than the file");
-      tensor.bytes = data.substr(0, size);
-      data.remove_prefix(size);
-      archive.content_->tensors[name] = std::move(tensor);
+      const Tensor& tensor = archive.content_->tensors[name] = read_tensor(entry, data, offset);
+      offset += tensor.bytes.size();
     }
+    require(offset == data.size(), kDamaged, "it holds bytes that belong to no tensor");
   } catch (const Json::exception& error) {
     throw InputError(sentence(kDamaged, printable(error.what())));
   }
