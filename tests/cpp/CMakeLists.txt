@@ -1,0 +1,37 @@
+find_package(GTest)
+if(NOT GTest_FOUND)
+  message(FATAL_ERROR "The tests need GoogleTest. On Debian or Ubuntu:\n"
+          " sudo apt-get install libgtest-dev")
+endif()
+
+file(GLOB specimens CONFIGURE_DEPENDS specimens/*.cpp)
+add_library(askance_specimens STATIC EXCLUDE_FROM_ALL ${specimens})
+target_include_directories(askance_specimens PUBLIC .)
+target_link_libraries(askance_specimens PUBLIC askance askance_internals)
+
+# The engine does the work, so the tests are compiled for the shortest build.
+target_compile_options(askance_specimens PUBLIC -O0)
+
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(askance_tests EXCLUDE_FROM_ALL ${tests} compute/window.cpp)
+target_link_libraries(askance_tests PRIVATE askance_specimens GTest::gtest_main)
+target_precompile_headers(askance_tests PRIVATE <gtest/gtest.h> <cmath> <filesystem> <thread>)
+if(LINUX)
+  target_link_options(askance_tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t)
+  target_compile_definitions(askance_tests PRIVATE ASKANCE_WRAPS_NEW)
+endif()
+
+add_executable(askance_dump_bounds EXCLUDE_FROM_ALL dump_bounds.cpp)
+target_link_libraries(askance_dump_bounds PRIVATE askance_specimens)
+
+add_custom_target(askance_checks DEPENDS askance_tests askance_dump_bounds)
+
+add_test(NAME engine COMMAND askance_tests --gtest_brief=1)
+set_tests_properties(engine PROPERTIES TIMEOUT 900)
+
+# A sanitizer's shadow memory does not fit under the emulator.
+find_program(ASKANCE_QEMU qemu-x86_64)
+if(ASKANCE_QEMU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND NOT ASKANCE_SANITIZERS)
+  add_test(NAME without_avx COMMAND ${ASKANCE_QEMU} -cpu Nehalem $<TARGET_FILE:askance_tests>
+                                    --gtest_brief=1 --gtest_filter=Operation.*)
+endif()
