@@ -1,3 +1,4 @@
+#include <numbers>
 #include <numeric>
 #include <unordered_map>
 
@@ -10,7 +11,7 @@ namespace {
 // Quadrature, where the target's scale is warped and closed forms do not apply.
 constexpr Index kMomentNodes = 41;
 constexpr double kMomentReach = 6;
-constexpr Index kScoreLevels = 128;
+constexpr Index kScoreLevels = 160;
 // A highest-density region is made of cells of equal mass.
 constexpr double kLeastCells = 200;
 constexpr double kMostCells = 4000;
@@ -83,6 +84,34 @@ View<double> restored_quantiles(const Mixture<double>& mixture, std::span<const 
   return out;
 }
 
+// The integral of (F(t) - [t > y])^2, by a two-point Gauss rule between consecutive quantiles and
+// y. The levels crowd towards 0 and 1, since a thin tail can reach across orders of magnitude.
+void add_warped_crps(double* out, const Mixture<double>& m, std::span<const double> y,
+                     const TargetScale& scale) {
+  std::vector<double> levels = midpoints(kScoreLevels);
+  for (double& level : levels)
+    level -= std::sin(2 * std::numbers::pi * level) / (2 * std::numbers::pi);
+  const View<double> q = restored_quantiles(m, levels, scale);
+  // The quantiles, with y in its place among them
+  const auto edge = [&](Index l, Index i) {
+    return std::min(std::max(y[i], l > 0 ? q[l - 1][i] : -1e300), l < q.rows ? q[l][i] : 1e300);
+  };
+  const View<double> nodes = scratch<double>(1, q.cols);
+  const View<double> below = scratch_like(nodes);
+  for (Index l = 0; l < q.rows; ++l) {
+    for (const double side : {-std::numbers::inv_sqrt3, std::numbers::inv_sqrt3}) {
+      const ScratchScope scope;
+      for (Index i = 0; i < q.cols; ++i)
+        nodes[0][i] = std::lerp(edge(l, i), edge(l + 1, i), (1 + side) / 2);
+      MixtureCdf<double>{below[0], m, standardised(scale, nodes.span())[0]}.run();
+      for (Index i = 0; i < q.cols; ++i) {
+        const double miss = below[0][i] - (nodes[0][i] > y[i] ? 1 : 0);
+        out[i] += miss * miss * (edge(l + 1, i) - edge(l, i)) / 2;
+      }
+    }
+  }
+}
+
 // The narrowest `kept` of the cells between consecutive edges, joined where they touch.
 std::vector<Interval> densest_cells(In<double> edges, Index col, Index kept) {
   const auto width = [&](Index cell) { return edges[cell + 1][col] - edges[cell][col]; };
@@ -138,25 +167,13 @@ std::vector<double> Distribution::cdf(std::span<const double> y, const Runtime& 
                     });
 }
 
-// Under a warp the score is twice the mean pinball loss of the quantiles.
 std::vector<double> Distribution::crps(std::span<const double> y, const Runtime& runtime) const {
   const TargetScale& scale = rows_->model->scale;
-  const std::vector<double> levels = midpoints(kScoreLevels);
   return at_targets(*rows_, y, runtime,
                     [&](const Mixture<double>& m, auto own, const double* standard, double* out) {
-                      if (!scale.warped()) {
-                        MixtureCrps<double>{out, m, standard}.run();
-                        for (Index i = 0; i < m.cols(); ++i) out[i] /= scale.slope(0);
-                        return;
-                      }
-                      const View<double> q = restored_quantiles(m, levels, scale);
-                      for (Index l = 0; l < q.rows; ++l) {
-                        for (Index i = 0; i < q.cols; ++i) {
-                          const double miss = own[i] - q[l][i];
-                          out[i] +=
-                              2 * std::max(levels[l] * miss, (levels[l] - 1) * miss) / kScoreLevels;
-                        }
-                      }
+                      if (scale.warped()) return add_warped_crps(out, m, own, scale);
+                      MixtureCrps<double>{out, m, standard}.run();
+                      for (Index i = 0; i < m.cols(); ++i) out[i] /= scale.slope(0);
                     });
 }
 
