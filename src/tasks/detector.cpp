@@ -15,7 +15,7 @@ namespace {
 constexpr Index kMostFitCells = Index{1} << 26;
 constexpr Index kMostCalibrationScores = 5000;
 constexpr Index kMostStrays = 10;
-constexpr double kStrayGap = 2.5;
+constexpr float kStrayGaps[] = {2.5F, 2};  // in a row's length, and in its largest feature
 constexpr double kRememberedShare = 0.1;
 constexpr double kExplainerAlpha = 0.01;
 
@@ -39,23 +39,55 @@ struct Sample {
   }
 };
 
-// A handful of rows, far beyond all the others, cannot make their own region normal.
-void drop_strays(Sample& sample) {
-  const ScratchScope scope;
-  const Index n = sample.features.cols;
-  const View<float> squares = scratch<float>(1, n);
-  ColumnDots<float>{squares[0], sample.features, sample.features}.run();
-  const Index most = std::min({kMostStrays, std::max<Index>(3, n / 50), n / 10});
-  std::vector<float> largest(most + 1);
-  std::ranges::partial_sort_copy(squares.span(), largest, std::greater());
-  Index strays = most;
-  while (strays > 0 && !(largest[strays - 1] > kStrayGap * kStrayGap * largest[strays])) --strays;
-  if (strays == 0) return;
-  std::vector<Index> kept;
-  for (Index i = 0; i < n; ++i) {
-    if (squares[0][i] <= largest[strays]) kept.push_back(i);
+// (2, rows): each row's squared length, and its largest square, which many columns cannot dilute.
+// A number is measured against its column's mean deviation among these rows, raised where most
+// cells tie, or every entry of a sparse column would look far.
+View<float> squared_sizes(In<float> features, const std::vector<FeatureInfo>& info) {
+  const View<float> sizes = scratch_zeros<float>(2, features.cols);
+  for (Index f = 0; f < features.rows; ++f) {
+    double sum = 0;
+    double differing = 0;
+    for (const float x : features.span(f)) {
+      sum += std::abs(x);
+      differing += x != 0 ? 1 : 0;
+    }
+    const auto gain =
+        static_cast<float>(info[f].coded || sum < 1e-30
+                               ? 1
+                               : std::sqrt(differing * static_cast<double>(features.cols)) / sum);
+    for (Index i = 0; i < features.cols; ++i) {
+      const float square = (gain * features[f][i]) * (gain * features[f][i]);
+      sizes[0][i] += square;
+      sizes[1][i] = std::max(sizes[1][i], square);
+    }
   }
-  sample.keep(kept);
+  return sizes;
+}
+
+// The square above which at most `most` rows lie far beyond all the others.
+float stray_bar(std::span<const float> squares, Index most, float gap) {
+  std::vector<float> largest(most + 1);
+  std::ranges::partial_sort_copy(squares, largest, std::greater());
+  while (most > 0 && !(largest[most - 1] > gap * gap * largest[most])) --most;
+  return largest[most];
+}
+
+// A handful of rows, far beyond all the others, cannot make their own region normal. The furthest
+// inflates its column's scale and so hides the next, hence the rounds.
+void drop_strays(Sample& sample, const std::vector<FeatureInfo>& info) {
+  const Index n = sample.features.cols;
+  const Index fewest = n - std::min({kMostStrays, std::max<Index>(3, n / 50), n / 10});
+  for (Index norm = 0; norm < 2 && sample.features.cols > fewest;) {
+    const ScratchScope scope;
+    const View<float> squares = squared_sizes(sample.features, info).row(norm);
+    const float bar = stray_bar(squares.span(), squares.cols - fewest, kStrayGaps[norm]);
+    std::vector<Index> kept;
+    for (Index i = 0; i < squares.cols; ++i) {
+      if (squares[0][i] <= bar) kept.push_back(i);
+    }
+    norm = std::ssize(kept) < squares.cols ? 0 : norm + 1;
+    if (norm == 0) sample.keep(kept);
+  }
 }
 
 struct FittedDetector : Fitted {
@@ -131,7 +163,8 @@ struct FittedDetector : Fitted {
   }
 
   // A row must not vouch for itself. The stranger training rows that have no twin keep the scores
-  // that they got when they were held out.
+  // that they got when they were held out, raised by a hair so that they are not ranked below
+  // themselves.
   void remember(const Sample& sample, const std::vector<double>& scores) {
     const double bar = Conformal(scores).quantile(1 - kRememberedShare);
     std::vector<std::pair<uint64_t, double>> rows;
@@ -143,7 +176,7 @@ struct FittedDetector : Fitted {
           (i + 1 < rows.size() && rows[i + 1].first == key))
         continue;
       remembered_keys.push_back(key);
-      remembered_scores.push_back(score);
+      remembered_scores.push_back(options.contaminated ? score : std::nextafter(score, INFINITY));
     }
   }
 
@@ -152,7 +185,7 @@ struct FittedDetector : Fitted {
     map = FeatureMap(table, options, {}, random.fork(0), team);
     novelty = Novelty(map.schema());
     Sample sample = draw_sample(table, random.fork(1), team);
-    if (!options.contaminated) drop_strays(sample);
+    if (!options.contaminated) drop_strays(sample, map.info());
     CrossFit cross =
         options.contaminated
             ? fit_on_unlabelled_rows(sample.features, map.info(), random.fork(2), team)

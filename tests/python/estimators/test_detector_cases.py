@@ -48,6 +48,17 @@ def test_a_row_cannot_vouch_for_itself(seed, contaminated, together, columns):
 
 
 @seeds
+@pytest.mark.parametrize("cells", [[12, 12, 12], [-12, 12, 24], [10, 100, 1e6]], ids=str)
+@pytest.mark.parametrize("columns", [1, 3, 20])
+def test_one_far_cell_is_enough_and_the_furthest_hides_no_other(seed, cells, columns):
+    rows = normal_rows(200, columns, seed)
+    rows[:3, 0] = cells
+    detector = Detector().fit(rows)
+    assert set(np.argsort(-detector.anomaly_score(rows))[:3]) == {0, 1, 2}
+    assert (detector.predict(rows)[:3] == -1).all()
+
+
+@seeds
 @pytest.mark.parametrize("together", [False, True])
 def test_an_unlabelled_table_gets_no_fixed_share_of_flags(seed, together):
     rows = normal_rows(1000, 5, seed)
