@@ -87,11 +87,16 @@ def _label(cell: object) -> str:
     return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
 
 
+def _encodable(text: str) -> str:
+    """Text that was decoded with surrogateescape has no UTF-8 form."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def _coded(kind: Kind, cells: Iterable[object]) -> Cells:
     known: dict[str, int] = {}
     labels = (c if type(c) is str else None if _is_gap(c) else _label(c) for c in cells)
     codes = (-1 if label is None else known.setdefault(label, len(known)) for label in labels)
-    return Cells(kind, np.fromiter(codes, np.int32), list(known))
+    return Cells(kind, np.fromiter(codes, np.int32), list(map(_encodable, known)))
 
 
 def _seconds(cell: Any) -> float:

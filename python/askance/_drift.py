@@ -1,5 +1,6 @@
 """Whether a batch has shifted, and in which columns."""
 
+import numbers
 from typing import NamedTuple
 
 from . import _core
@@ -41,8 +42,8 @@ def drift(
 
     Two random parts of one table are called shifted with a chance of at most `alpha`.
     """
-    if not 0.001 <= alpha < 1:
-        raise ValueError(f"alpha must be at least 0.001 and below 1, not {alpha}")
+    if not isinstance(alpha, numbers.Real) or not 0.001 <= alpha < 1:
+        raise ValueError(f"alpha must be at least 0.001 and below 1, not {alpha!r}")
     table = to_table(reference)
     options = options_json(
         {"ignore": ignore, "categorical": categorical, "random_state": random_state}, table

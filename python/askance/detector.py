@@ -103,8 +103,8 @@ class Detector(OutlierMixin, Estimator):
 
     def p_value_of(self, scores: ArrayLike) -> Array:
         """The p-values of scores that you already have, such as `training_scores_`."""
-        p_values: Array = self._fitted.p_values(np.ascontiguousarray(scores, dtype=np.float64))
-        return p_values
+        p_values: Array = self._fitted.p_values(np.array(scores, dtype=np.float64).ravel())
+        return p_values.reshape(np.shape(scores))
 
     def explain(self, X: TableLike) -> Explanation:
         """Each column's contribution to each row's strangeness, and its typical value."""

@@ -79,6 +79,11 @@ def test_an_unknown_column_is_named(option, column):
         Detector(**{option: [column]}).fit(orders()[0])
 
 
+def test_text_that_is_not_valid_unicode_is_a_level():
+    frame = pd.DataFrame({"file": pd.Series(["caf\udce9", "menu"] * 5, dtype=object)})
+    assert Detector().fit(frame).columns_[0].levels == ["caf\\udce9", "menu"]
+
+
 def test_a_category_is_not_a_number():
     codes = pd.DataFrame({"code": np.resize([100, 101, 300], 150), "x": normal_rows(150)[:, 0]})
     between = pd.DataFrame({"code": [101, 102, 9000], "x": 0.0})

@@ -9,9 +9,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 
-# The checks want some flags on a clean table, which an unlabelled fit gives only at a high alpha.
+# The checks want some flags on a clean table, which an unlabelled fit gives only at a higher alpha.
 @pytest.mark.filterwarnings("ignore:no row can be flagged")
-@parametrize_with_checks([Detector(), Detector(0.1, contaminated=True), Regressor("fast")])
+@parametrize_with_checks([Detector(), Detector(0.05, contaminated=True), Regressor("fast")])
 def test_check_estimator(estimator, check):
     check(estimator)
 
