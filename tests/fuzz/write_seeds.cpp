@@ -1,5 +1,6 @@
 // Saves a tiny model of every kind into the given folder.
 #include "specimens/models.h"
+#include "specimens/tables.h"
 
 int main(int count, char** arguments) {
   if (count != 2) return 2;
@@ -8,4 +9,6 @@ int main(int count, char** arguments) {
   for (const auto& [name, fit] : askance::specimens::recipes()) {
     fit(36, {.threads = 1}).save(folder / (name + ".askance"));
   }
+  // With this many rows a Detector has several cells.
+  askance::Detector::fit(askance::specimens::numbers(300)).detector.save(folder / "Cells.askance");
 }

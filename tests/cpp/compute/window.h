@@ -22,6 +22,7 @@ class Window : public View<T> {
  public:
   Window(Index rows, Index cols, double low = -2, double high = 2);
   Window(Index rows, Index cols, const Formula& entry);
+  Window(const Window&) = delete;
   ~Window();
 
   // The entry as it was before any operation ran.

@@ -36,6 +36,17 @@ TEST(Detector, FindsAndExplainsStrangeRows) {
   EXPECT_GT(why.contribution[1][0] + why.contribution[1][2], 0.8);
 }
 
+// A table of this size has many cells, and rows set aside for calibration.
+TEST(Detector, OfALargeTableIsTheSameOnAnyNumberOfThreads) {
+  const Table rows = numbers(10'500);
+  for (const bool contaminated : {false, true}) {
+    const DetectorFit alone = Detector::fit(rows, {.contaminated = contaminated}, {.threads = 1});
+    const DetectorFit shared = Detector::fit(rows, {.contaminated = contaminated}, {.threads = 5});
+    EXPECT_TRUE(alone.detector.to_bytes() == shared.detector.to_bytes());
+    EXPECT_EQ(alone.training_scores, shared.training_scores);
+  }
+}
+
 TEST(Detector, SavesAChangedAlpha) {
   const Detector strict = from_bytes(detector().with_alpha(0.02).to_bytes()).as<Detector>();
   EXPECT_EQ(strict.alpha(), 0.02);
