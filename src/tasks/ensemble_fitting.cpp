@@ -1,7 +1,6 @@
 #include "tasks/ensemble_fitting.h"
 
 #include "compute/arithmetic.h"
-#include "compute/tune.h"
 #include "models/members/deep_gp_member.h"
 #include "models/members/deep_kernel_member.h"
 #include "models/members/exact_member.h"
@@ -15,6 +14,9 @@ constexpr Index kGreedyPicks = 20;
 // More rows than the members can visit would only take memory.
 constexpr Index kMostTrainingRows = Index{1} << 22;
 constexpr Index kMostInputs = 256;
+// A feature with this share of the highest relevance starts with a gain of one.
+constexpr double kFullRelevance = 0.3;
+constexpr double kLeastGain = 0.1;
 
 // Fold k holds out rows [k held_out, (k + 1) held_out) of `order`.
 std::vector<Fold<float>> make_folds(const RowStore<float>& rows, const std::vector<Index>& order,
@@ -33,13 +35,11 @@ std::vector<Fold<float>> make_folds(const RowStore<float>& rows, const std::vect
 std::vector<double> gains_from(std::vector<double> relevances) {
   std::vector<double> sorted = relevances;
   std::ranges::sort(sorted, std::greater());
-  const double full = TUNE("FULL", 0.3) * sorted[0];
-  const double least = std::max(TUNE("DROP", 0.1) * full,
-                                std::ssize(sorted) > kMostInputs ? sorted[kMostInputs - 1] : 0);
+  const double full = kFullRelevance * sorted[0];
+  const double least =
+      std::max(kLeastGain * full, std::ssize(sorted) > kMostInputs ? sorted[kMostInputs - 1] : 0);
   for (double& value : relevances)
-    value = value < least ? 0
-            : full > 0    ? std::pow(std::min(value / full, 1.0), TUNE("POW", 1))
-                          : 1;
+    value = value < least ? 0 : full > 0 ? std::min(value / full, 1.0) : 1;
   return relevances;
 }
 
@@ -102,8 +102,8 @@ void weigh(std::vector<Family>& families, const std::vector<Matrix<double>>& pre
     MixtureCrps<double>{values[0], first, targets[0]}.run();
     families[a].validation_crps = dot<double>(values) / static_cast<double>(targets.cols);
   });
-  std::vector<double> picks(count, TUNE("EVEN", 0) * 150 / double(targets.cols));
-  double total = picks[0] * double(count);
+  std::vector<double> picks(count);
+  double total = 0;
   const auto score_with = [&](Index extra) {
     double score = 0;
     const auto weight = [&](Index a) { return (picks[a] + (a == extra ? 1 : 0)) / (total + 1); };

@@ -1,7 +1,6 @@
 #include <numeric>
 
 #include "compute/arithmetic.h"
-#include "compute/tune.h"
 #include "models/detector/encoder.h"
 #include "tasks/conformal.h"
 #include "tasks/ensemble_fitting.h"
@@ -14,7 +13,7 @@ namespace {
 // Beyond the strangest hundredth of held-out inputs, predictions widen, by up to this many times
 // the held-out error.
 constexpr double kFamiliarShare = 0.99;
-#define kWidening TUNE("WIDEN", 3)
+constexpr double kWidening = 3;
 constexpr double kMostFamiliarVariance = 0.9;
 // A target that sits on a spike is moved within it, so that it has no special place in the CDF.
 constexpr double kTieBreak = 1e-4;

@@ -2,19 +2,19 @@
 
 #include "askance/limits.h"
 #include "compute/arithmetic.h"
-#include "compute/tune.h"
 #include "store/archive.h"
 
 namespace askance {
 namespace {
 
 constexpr Index kSample = 8192;
-#define kBins Index(TUNE("BINS", 32))
+constexpr Index kBins = 32;
+constexpr Index kLayers = 3;
 constexpr Index kEmbeddingWidth = 4;
 constexpr Index kLearnedFeatures = 16;
 constexpr Index kPoints = 64;
 constexpr double kJitter = 1e-3;
-#define kDensityWeight TUNE("NLL", 0.1)
+constexpr double kDensityWeight = 0.1;
 constexpr double kStartingSigma = 0.03;
 
 template <class T>
@@ -60,7 +60,7 @@ DeepKernelGp<T>::DeepKernelGp(DeepKernelLayout<T> layout)
           {.gain = layout_.recipe.embedding_gain, .decay = layout_.recipe.decay})),
       body_(parameters_, "body.",
             {.inputs = inputs() + embeddings_.rows,
-             .hidden = std::vector<Index>(Index(TUNE("DEPTH", 3)), layout_.recipe.units),
+             .hidden = std::vector<Index>(kLayers, layout_.recipe.units),
              .outputs = kLearnedFeatures,
              .activation = Activation::kSilu,
              .dropout = layout_.recipe.dropout,

@@ -1,18 +1,17 @@
 #include "models/members/deep_kernel_member.h"
 
 #include "compute/arithmetic.h"
-#include "compute/tune.h"
 #include "train/trainer.h"
 
 namespace askance {
 namespace {
 
-#define kRate TUNE("RATE", 0.006)
+constexpr double kRate = 0.006;
 constexpr double kRampSteps = 40;
 constexpr double kDecayingShare = 0.7;
 constexpr Index kAveragingInterval = 20;
 constexpr Index kChecks = 40;
-#define kPatience TUNE("PATIENCE", 0.4)
+constexpr double kPatience = 0.4;
 constexpr Index kTile = 128;
 
 }  // namespace
@@ -56,9 +55,6 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
       steps, batch, random.fork(1), rate, {.second_decay = 0.99, .largest_norm = 1}, watch};
   const TrainingSummary summary = train(*gp_, schedule, team);
   team.advance(static_cast<double>((steps - summary.steps) * batch));
-  if (TUNE("LOG", 0) > 1)
-    fprintf(stderr, "  best %ld of %ld/%ld inputs %ld score %g rollbacks %ld\n", best_step,
-            summary.steps, steps, std::ssize(gp_->layout().inputs), best_score, summary.rollbacks);
   copy<float>(current, best);
   if (!gp_->prepare(team))
     throw TrainingError("a deep-kernel member's covariance cannot be factorised");

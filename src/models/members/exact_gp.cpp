@@ -2,7 +2,6 @@
 
 #include "compute/arithmetic.h"
 #include "compute/cholesky.h"
-#include "compute/tune.h"
 
 namespace askance {
 namespace {
@@ -11,6 +10,9 @@ constexpr KernelFamily kFamilies[ExactGp::kParts] = {KernelFamily::kMatern52,
                                                      KernelFamily::kMatern12};
 constexpr Index kAdditive = ExactGp::kParts;  // the row after the Matern parts'
 constexpr Index kNoise = ExactGp::kParts;
+// With more than a few features, most are presumed not to matter.
+constexpr double kSparsity = 2;
+constexpr double kFewFeatures = 10;
 constexpr double kNoiseFloor = 1e-6;
 
 std::vector<Index> first_bins(const Bins<double>& bins, Index features) {
@@ -35,13 +37,14 @@ ExactGp::ExactGp(Bins<double> bins, Index features)
 
 std::vector<ExactGp::Prior> ExactGp::priors() const {
   const double log_d = std::log(features_);
-  return {{log_slopes_, 0, 0, TUNE("WARP", 1), false},
-          {log_scales_, 0, -0.5 * log_d + TUNE("L1", 0), TUNE("LDEV", 1.5), true},
-          {log_scales_, 1, std::log(TUNE("L2", 4)) - 0.5 * log_d, TUNE("LDEV", 1.5), true},
-          {log_scales_, kAdditive, std::log(0.1) - log_d, TUNE("ADEV", 3), false},
-          {log_amplitudes_, 0, 0, 3, false},
-          {log_amplitudes_, 1, std::log(0.1), 3, false},
-          {log_amplitudes_, kNoise, std::log(0.1), TUNE("NDEV", 3), false}};
+  const double pull = kSparsity * std::max(0.0, 1 - kFewFeatures / static_cast<double>(features_));
+  return {{log_slopes_, 0, 0, 0.7},
+          {log_scales_, 0, -0.5 * log_d, 3, pull, 1},
+          {log_scales_, 1, std::log(1.5) - 0.5 * log_d, 3, pull, 1},
+          {log_scales_, kAdditive, std::log(0.1) - log_d, 3, pull / 2, 2},
+          {log_amplitudes_, 0, 0, 3},
+          {log_amplitudes_, 1, std::log(0.1), 3},
+          {log_amplitudes_, kNoise, std::log(0.1), 3}};
 }
 
 void ExactGp::initialise(const Fold<float>* fold) {
@@ -169,22 +172,14 @@ double ExactGp::accumulate(const Tile& tile, const Tensors<double>& gradient) co
 }
 
 double ExactGp::finish(Team& /*team*/, const Tensors<double>& gradient) {
-  const double weight =
-      1 / static_cast<double>(std::min<Index>(rows(), Index(TUNE("PRIORN", 1e9))));
+  const double weight = 1 / static_cast<double>(rows());
   double value = 0;
-  for (const auto& [slot, row, centre, deviation, heavy] : priors_) {
+  for (const auto& [slot, row, centre, deviation, pull, knee] : priors_) {
     for (Index c = 0; c < slot.cols; ++c) {
-      const double z = (parameters_[slot][row][c] - centre) / deviation;
-      value -= weight * z * z / 2;
-      gradient[slot][row][c] -= weight * z / deviation;
-      if (slot.offset == log_scales_.offset) {
-        const double pull = weight * TUNE("SPARSE", 0) *
-                            std::max(0.0, 1 - TUNE("SPARSED", 10) / double(features_)) *
-                            (heavy ? 1 : 0.5);
-        const double tau = centre - TUNE("TAU", 1) * (heavy ? 1 : 2);
-        value -= pull * std::log1p(std::exp(parameters_[slot][row][c] - tau));
-        gradient[slot][row][c] -= pull / (1 + std::exp(tau - parameters_[slot][row][c]));
-      }
+      const double offset = parameters_[slot][row][c] - centre;
+      const double z = offset / deviation;
+      value -= weight * (z * z / 2 + pull * std::log1p(std::exp(offset + knee)));
+      gradient[slot][row][c] -= weight * (z / deviation + pull / (1 + std::exp(-offset - knee)));
     }
   }
   return value;

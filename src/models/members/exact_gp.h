@@ -51,12 +51,14 @@ class ExactGp final : public Objective<double> {
   double finish(Team& team, const Tensors<double>& gradient) override;
 
  private:
+  // Normal on a logarithm, with a further downward pull that fades `knee` below the centre.
   struct Prior {
     Slot slot;
     Index row;
     double centre;
     double deviation;
-    bool heavy;
+    double pull = 0;
+    double knee = 0;
   };
 
   std::vector<Prior> priors() const;

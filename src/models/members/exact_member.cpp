@@ -2,13 +2,12 @@
 
 #include "compute/arithmetic.h"
 #include "compute/cholesky.h"
-#include "compute/tune.h"
 #include "train/trainer.h"
 
 namespace askance {
 namespace {
 
-#define kRate TUNE("GRATE", 0.15)
+constexpr double kRate = 0.25;
 constexpr Index kBand = 48;
 constexpr Index kShapeIterations = 60;
 // Each component is fitted as if it also had this many standard normal errors.

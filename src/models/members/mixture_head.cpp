@@ -2,7 +2,6 @@
 
 #include "compute/arithmetic.h"
 #include "compute/network_rows.h"
-#include "compute/tune.h"
 #include "store/archive.h"
 
 namespace askance {
@@ -10,10 +9,14 @@ namespace {
 
 constexpr Index kMostSpikes = 8;
 constexpr Index kLeastTies = 5;
-#define kLeastSpikeShare TUNE("SPIKE", 0.05)
+constexpr double kLeastSpikeShare = 0.05;
 constexpr double kSpikeVariance = 1e-8;
 constexpr double kLeastDeviation = 1e-3;
-constexpr double kDeviationGain = 3;
+// Before the softplus of the five widths and of the shared scale, which starts at one.
+template <class T>
+constexpr T kWidthGains[] = {1, 1, 1, 1, 1, 3};
+template <class T>
+constexpr T kWidthShifts[] = {0, 0, 0, 0, 0, static_cast<T>(0.54)};
 
 }  // namespace
 
@@ -50,16 +53,22 @@ typename MixtureHead<T>::Trace MixtureHead<T>::forward(In<T> outputs, In<T> extr
   const Trace trace{{scratch<T>(components(), n), scratch_zeros<T>(components(), n),
                      scratch_filled<T>(components(), n, static_cast<T>(kSpikeVariance))},
                     scratch<T>(kFree, n),
+                    scratch<T>(kFree + 1, n),
+                    scratch<T>(kFree + 1, n),
                     scratch<T>(kFree, n)};
   const auto [weights, means, variances] = trace.mixture;
+  const In<T> scale = trace.widths.row(kFree).repeated(kFree);
   AffineRows<T>{weights, outputs.top(components()), nullptr, offsets_[0]}.run();
   SoftmaxColumns<T>{weights}.run();
-  copy(means.top(kFree), outputs.row_range(components(), kFree));
+  AffineRows<T>{trace.widths, outputs.row_range(components(), kFree + 1), kWidthGains<T>}.run();
+  Activate<T>{trace.widths, trace.slopes, kWidthShifts<T>, Activation::kSoftplus}.run();
   AffineRows<T>{means, means, nullptr, offsets_[1]}.run();
-  Combine<T>{trace.deviations, outputs.row_range(components() + kFree, kFree), kDeviationGain}
-      .run();
-  Activate<T>{trace.deviations, trace.slopes, nullptr, Activation::kSoftplus}.run();
-  add(trace.deviations, scratch_filled<T>(1, n, static_cast<T>(kLeastDeviation)).repeated(kFree));
+  Combine<T>{trace.places, outputs.row_range(components() + kFree + 1, kFree)}.run();
+  add(trace.places, means.top(kFree));
+  copy(means.top(kFree), outputs.row(outputs.rows - 1).repeated(kFree));
+  Hadamard<T>{means.top(kFree), trace.places, scale, 1, true}.run();
+  fill(trace.deviations, static_cast<T>(kLeastDeviation));
+  Hadamard<T>{trace.deviations, trace.widths.top(kFree), scale, 1, true}.run();
   Hadamard<T>{variances.top(kFree), trace.deviations, trace.deviations}.run();
   add(variances.top(kFree), extra_variance.repeated(kFree));
   return trace;
@@ -70,14 +79,23 @@ View<T> MixtureHead<T>::backward(const Trace& trace, const Mixture<T>& adjoint,
                                  View<T> d_extra_variance) const {
   const View<T> d_outputs = scratch<T>(outputs(), adjoint.cols());
   const View<T> d_logits = d_outputs.top(components());
-  const View<T> d_raw = d_outputs.row_range(components() + kFree, kFree);
   const View<T> mean_pull = scratch<T>(1, adjoint.cols());
   Hadamard<T>{d_logits, trace.mixture.weights, adjoint.weights}.run();
   ColumnDots<T>{mean_pull[0], d_logits}.run();
   Hadamard<T>{d_logits, trace.mixture.weights, mean_pull.repeated(components()), -1, true}.run();
-  copy(d_outputs.row_range(components(), kFree), adjoint.means.top(kFree));
-  Hadamard<T>{d_raw, adjoint.variances.top(kFree), trace.deviations, 2 * kDeviationGain}.run();
-  Hadamard<T>{d_raw, d_raw, trace.slopes}.run();
+
+  const In<T> scale = trace.widths.row(kFree).repeated(kFree);
+  const View<T> d_means = adjoint.means.top(kFree);
+  const View<T> d_widths = d_outputs.row_range(components(), kFree + 1);
+  const View<T> d_deviations = scratch_like(trace.deviations);
+  Hadamard<T>{d_deviations, adjoint.variances.top(kFree), trace.deviations, 2}.run();
+  Hadamard<T>{d_widths.top(kFree), d_deviations, scale}.run();
+  ColumnDots<T>{d_widths[kFree], d_deviations, trace.widths.top(kFree)}.run();
+  ColumnDots<T>{d_widths[kFree], d_means, trace.places, 1, true}.run();
+  Hadamard<T>{d_widths, d_widths, trace.slopes}.run();
+  AffineRows<T>{d_widths, d_widths, kWidthGains<T>}.run();
+  Hadamard<T>{d_outputs.row_range(components() + kFree + 1, kFree), d_means, scale}.run();
+  ColumnDots<T>{d_outputs[d_outputs.rows - 1], d_means}.run();
   ColumnDots<T>{d_extra_variance[0], adjoint.variances.top(kFree)}.run();
   return d_outputs;
 }

@@ -9,23 +9,27 @@ namespace askance {
 class Node;
 
 // Turns a GP's outputs into a mixture: five free Gaussians, and a spike on each value that many
-// targets share exactly, such as zero. The outputs are the logits of all of them, then the
-// Gaussians' means, then their raw deviations. Where the outputs are zero, far from the data, the
-// mixture is broad.
+// targets share exactly, such as zero. The Gaussians share a centre and a scale,
+//   mean_c = centre + scale place_c,    deviation_c = scale width_c,
+// so one that has little weight, and therefore little gradient, stays near the others. The outputs
+// are the logits, the widths, the scale, the places and the centre. Where they are all zero, far
+// from the data, the mixture is as broad as the target.
 template <class T>
 class MixtureHead {
  public:
   struct Trace {
     Mixture<T> mixture;
+    View<T> places;
+    View<T> widths;  // and then the scale
+    View<T> slopes;  // of those
     View<T> deviations;
-    View<T> slopes;
   };
 
   MixtureHead() = default;
   explicit MixtureHead(std::span<const T> targets);
 
   Index components() const { return offsets_.cols; }
-  Index outputs() const { return components() + 2 * kFree; }
+  Index outputs() const { return components() + 2 * kFree + 2; }
 
   // `extra_variance` is one row, added to each free Gaussian.
   Trace forward(In<T> outputs, In<T> extra_variance) const;
