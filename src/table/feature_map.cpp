@@ -26,6 +26,9 @@ void FeatureMap::describe() {
   for (Index u = 0; u < schema_.used_count(); ++u) {
     const ColumnModel& column = schema_.used_column(u);
     info_.insert(info_.end(), column.width(), {u, column.coded(), column.span()});
+    // A time itself is a quantity like any other. Only its cycles are a code.
+    if (column.kind == ColumnKind::kTime)
+      info_[schema_.first_feature(u)].coded = column.is_constant();
   }
   for (Index u = 0; u < schema_.used_count() && flags_gaps_; ++u) {
     if (schema_.used_column(u).gaps > 0) info_.push_back({u, true, 1});

@@ -106,8 +106,9 @@ void Schema::serialize(const Node& node) {
 void hash_rows(uint64_t* keys, In<double> cells) {
   std::fill_n(keys, cells.cols, 0);
   for (Index u = 0; u < cells.rows; ++u) {
+    const double* row = cells[u];
     for (Index i = 0; i < cells.cols; ++i) {
-      const auto bits = std::bit_cast<uint64_t>(cells[u][i]);
+      const auto bits = std::bit_cast<uint64_t>(row[i]);
       const uint64_t mixed = (keys[i] ^ bits ^ (bits >> 32)) * 0x9e3779b97f4a7c15;
       keys[i] = mixed ^ (mixed >> 29);
     }

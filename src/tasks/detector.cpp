@@ -125,6 +125,13 @@ struct FittedDetector : Fitted {
     return cells > 0 ? std::log(std::exp(score) + 2 * cells * std::exp(far_score)) : score;
   }
 
+  const double* remembered_score(uint64_t key) const {
+    const auto found = std::lower_bound(remembered_keys.begin(), remembered_keys.end(), key);
+    return found != remembered_keys.end() && *found == key
+               ? &remembered_scores[found - remembered_keys.begin()]
+               : nullptr;
+  }
+
   std::vector<double> score(const MatchedTable& table, Team& team) const {
     std::vector<double> out(table.rows());
     team.expect(static_cast<double>(table.rows()));
@@ -137,11 +144,8 @@ struct FittedDetector : Fitted {
       read(table, first, features, keys.data(), work[0]);
       encoder.score(work[1], features);
       for (Index i = 0; i < count; ++i) {
-        const auto found =
-            std::lower_bound(remembered_keys.begin(), remembered_keys.end(), keys[i]);
-        const bool known = found != remembered_keys.end() && *found == keys[i];
-        out[first + i] = known ? remembered_scores[found - remembered_keys.begin()]
-                               : with_novelty(work[1][i], work[0][i]);
+        const double* known = remembered_score(keys[i]);
+        out[first + i] = known != nullptr ? *known : with_novelty(work[1][i], work[0][i]);
       }
       team.advance(static_cast<double>(count));
     });
@@ -223,24 +227,32 @@ struct FittedDetector : Fitted {
     const Schema& schema = map.schema();
     const auto [blame, typical] = explainer.explain(map.encode<float>(cells), schema);
     const View<float> sums = scratch<float>(1, cells.cols);
-    for (Index u = 0; u < cells.rows; ++u) {
-      for (Index i = 0; i < cells.cols; ++i)
-        blame[u][i] = std::isnan(cells[u][i]) ? 0 : blame[u][i];
-    }
-    novelty.find(cells, false,
-                 [&, blame = blame](Index u, Index i) { blame[u][i] += kNovelBlame; });
-    ColumnDots<float>{sums[0], blame}.run();
     std::fill_n(out.typical[first], cells.cols * out.typical.cols, kGap);
     for (Index u = 0; u < cells.rows; ++u) {
       const ColumnModel& column = schema.used_column(u);
       const View<float> own = typical.row_range(schema.first_feature(u), column.width());
-      const Index c = schema.used()[u];
       for (Index i = 0; i < cells.cols; ++i) {
-        out.contribution[first + i][c] = sums[0][i] > kNoBlame ? blame[u][i] / sums[0][i] : 0;
-        out.typical[first + i][c] = column.is_category()
-                                        ? column.likeliest_level(own.col_range(i, 1))
-                                        : column.restore(own[0][i]);
+        const double cell = column.is_category() ? column.likeliest_level(own.col_range(i, 1))
+                                                 : column.restore(own[0][i]);
+        out.typical[first + i][schema.used()[u]] = cell;
+        if (std::isnan(cells[u][i]) || cells[u][i] == cell) blame[u][i] = 0;
       }
+    }
+    // A remembered row was scored as a training row, for which a lone gap or level is novel too.
+    const std::span<uint64_t> keys = scratch_records<uint64_t>(cells.cols);
+    hash_rows(keys.data(), cells);
+    for (Index i = 0; i < cells.cols; ++i) {
+      if (remembered_score(keys[i]) == nullptr) continue;
+      novelty.find(cells.col_range(i, 1), true,
+                   [&, blame = blame](Index u, Index /*row*/) { blame[u][i] += kNovelBlame; });
+    }
+    novelty.find(cells, false,
+                 [&, blame = blame](Index u, Index i) { blame[u][i] += kNovelBlame; });
+    ColumnDots<float>{sums[0], blame}.run();
+    for (Index i = 0; i < cells.cols; ++i) {
+      const float share = sums[0][i] > kNoBlame ? 1 / sums[0][i] : 0;
+      for (Index u = 0; u < cells.rows; ++u)
+        out.contribution[first + i][schema.used()[u]] = share * blame[u][i];
     }
   }
 

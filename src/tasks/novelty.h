@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/arithmetic.h"
 #include "table/schema.h"
 
 namespace askance {
@@ -21,7 +22,8 @@ class Novelty {
       const bool gaps = watch_gaps_ && column.gaps <= self;
       const bool values =
           column.is_category() ? watch_levels_[u] : watch_constants_ && column.differing <= self;
-      for (Index i = 0; i < cells.cols && (gaps || values); ++i) {
+      if (!values && !(gaps && std::isnan(dot<double>(cells.row(u))))) continue;
+      for (Index i = 0; i < cells.cols; ++i) {
         const double cell = cells[u][i];
         if (std::isnan(cell) ? gaps : values && is_new_value(column, cell, self)) found(u, i);
       }

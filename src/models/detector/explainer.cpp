@@ -3,7 +3,6 @@
 #include "compute/arithmetic.h"
 #include "compute/encoder_rows.h"
 #include "compute/product.h"
-#include "compute/tune.h"
 #include "gp/kmeans.h"
 #include "gp/principal_axes.h"
 #include "models/detector/column_warp.h"
@@ -19,8 +18,8 @@ constexpr Index kMisfitSample = 1024;
 constexpr Index kBins = 128;
 constexpr double kWidestRange = 6;  // in deviations
 // The least misfit that a column is expected to have, in deviations.
-#define kLeastMisfit TUNE("LEAST", 0.5)
-#define kVoidWeight float(TUNE("VOID", 1))
+constexpr double kLeastMisfit = 1;
+constexpr float kVoidWeight = 4;
 constexpr float kHeldWeight = 30;
 constexpr float kPartnerShare = 0.9F;
 
@@ -50,19 +49,22 @@ Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, Team&
   team.for_each(weights_.cols, [&](Index u) {
     const Index first = schema.first_feature(u);
     std::vector<Extent> extents;
-    double variance = 0;
-    for (Index f = first; f < schema.first_feature(u + 1); ++f)
-      variance += std::pow(extents.emplace_back(rows.row(f)).deviation, 2);
-    const double range = schema.used_column(u).coded() ? 1 : extents[0].high - extents[0].low;
-    const double deviation = variance > 1e-50 ? std::sqrt(variance) : 1e-3;
-    const double gain = 1 / std::max(deviation, range / kWidestRange);
-    least_misfits[u] = std::pow(kLeastMisfit * deviation * gain, 2);
-    for (Index i = 0; i < std::ssize(extents); ++i) {
-      const double values[kRows] = {extents[i].low, extents[i].high, gain, -gain * extents[i].mean,
-                                    1 / deviation};
-      for (Index r = 0; r < kRows; ++r) table_[r][first + i] = static_cast<float>(values[r]);
+    double code_variance = 0;
+    for (Index f = first; f < schema.first_feature(u + 1); ++f) {
+      const double variance = std::pow(extents.emplace_back(rows.row(f)).deviation, 2);
+      code_variance += map.info()[f].coded ? variance : 0;
     }
-    if (!schema.used_column(u).coded()) measure_voids(voids_[u], rows.row(first), extents[0]);
+    for (Index i = std::ssize(extents) - 1; i >= 0; --i) {
+      const auto [low, high, mean, own_deviation] = extents[i];
+      const bool coded = map.info()[first + i].coded;
+      double deviation = coded ? std::sqrt(code_variance) : own_deviation;
+      if (!(deviation > 1e-25)) deviation = 1e-3;
+      const double gain = 1 / std::max(deviation, (coded ? 1 : high - low) / kWidestRange);
+      const double values[kRows] = {low, high, gain, -gain * mean, 1 / deviation};
+      for (Index r = 0; r < kRows; ++r) table_[r][first + i] = static_cast<float>(values[r]);
+      least_misfits[u] = std::pow(kLeastMisfit * deviation * gain, 2);
+    }
+    if (!map.info()[first].coded) measure_voids(voids_[u], rows.row(first), extents[0]);
   });
 
   const View<float> z = standardise(rows.left(std::min(rows.cols, kSample)), false);
@@ -132,7 +134,6 @@ View<float> Explainer::misfit(In<float> z, In<float> mean, const Schema& schema)
 
 View<float> Explainer::off_support(In<float> rows, const Schema& schema) const {
   const View<float> out = scratch_zeros<float>(weights_.cols, rows.cols);
-  const float void_weight = kVoidWeight;
   for (Index u = 0; u < out.rows; ++u) {
     if (schema.used_column(u).is_category()) continue;
     const Index f = schema.first_feature(u);
@@ -144,7 +145,7 @@ View<float> Explainer::off_support(In<float> rows, const Schema& schema) const {
           std::max(voids_[u][bin_of(x, low, high)] - 1, 0.F) * (high - low) / kBins;
       const float away = std::min(
           (inside + std::abs(x - std::clamp(x, low, high))) * table_[kInverseDeviation][f], 1e15F);
-      out[u][i] = void_weight * away * away;
+      out[u][i] = kVoidWeight * away * away;
     }
   }
   return out;

@@ -201,18 +201,20 @@ void Group::add_scores(float* out, In<float> rows) const {
   rescale(extra, kChangeDistance);
   if (cells_.rows > 1) find_nearest(labels.data(), cells_, z);
   const Buckets buckets(labels, cells_.rows);
-  for (Index cell = 0; cell < cells_.rows; ++cell) {
-    for (std::span<const Index> rest = buckets[cell]; !rest.empty();) {
-      const ScratchScope tile_scope;
-      const std::span<const Index> picks = rest.first(std::min<size_t>(rest.size(), kTile));
-      float scores[kTile];
-      gps_[cell].score(scores, pick_columns(z, picks), pick_columns(extra, picks)[0],
+  const View<float> sorted = cells_.rows > 1 ? pick_columns(z, buckets.order) : z;
+  const View<float> sorted_extra = pick_columns(extra, buckets.order);
+  const View<float> scores = scratch_like(extra);
+  for (Index cell = 0, first = 0; cell < cells_.rows; ++cell) {
+    for (Index count = 0; first < buckets.ends[cell]; first += count) {
+      // A tile may be half as large again, so that a cell does not end in a sliver.
+      const Index left = buckets.ends[cell] - first;
+      count = 2 * left <= 3 * kTile ? left : kTile;
+      gps_[cell].score(scores[0] + first, sorted.col_range(first, count), sorted_extra[0] + first,
                        static_cast<float>(local_share_));
-      for (size_t i = 0; i < picks.size(); ++i)
-        out[picks[i]] += static_cast<float>(weight_) * scores[i];
-      rest = rest.subspan(picks.size());
     }
   }
+  for (Index i = 0; i < rows.cols; ++i)
+    out[buckets.order[i]] += static_cast<float>(weight_) * scores[0][i];
 }
 
 void Group::serialize(const Node& node, Index features) {
