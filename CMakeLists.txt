@@ -24,9 +24,10 @@ target_include_directories(askance PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
                                           $<INSTALL_INTERFACE:include>)
 target_link_libraries(askance PRIVATE $<BUILD_INTERFACE:askance_internals> Threads::Threads)
 
-# The operations are where the time goes. The rest gains nothing from -O3 and compiles faster.
+# The time goes to the operations and to loops over cells. The rest compiles faster without -O3.
 file(GLOB operations CONFIGURE_DEPENDS src/compute/*.cpp)
-set_source_files_properties(${operations} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(${operations} src/table/cell_reader.cpp src/table/column_model.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 if(ASKANCE_SANITIZERS)

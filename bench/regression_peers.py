@@ -69,7 +69,7 @@ def fit_ngboost(x: Array, y: Array, seed: int) -> Sampler:
     return sample
 
 
-def fit_lightgbm(x: Array, y: Array, seed: int) -> Sampler:
+def fit_lightgbm(x: Array, y: Array, seed: int, threads: int = 1) -> Sampler:
     """One booster a quantile, sorted, then joined linearly in the normal score (tails too)."""
     x_fit, y_fit, x_valid, y_valid = validation_split(x, y)
     if np.unique(y, return_counts=True)[1].max() > 0.4 * len(y):
@@ -82,7 +82,7 @@ def fit_lightgbm(x: Array, y: Array, seed: int) -> Sampler:
         "min_data_in_leaf": 20 if len(y) > 1000 else 8,
         "early_stopping_round": 25,
         "force_col_wise": True,
-        "num_threads": 1,
+        "num_threads": threads,  # 0 is every core
         "seed": seed,
         "verbose": -1,
     }

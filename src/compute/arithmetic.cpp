@@ -68,12 +68,16 @@ void execute(const ColumnDots<T>& op) {
 template <class T>
 void execute(const AddRowDots<T>& op) {
   const auto [out, a, b, scale] = op;
+  const Index bulk = a.cols / (4 * kLanes<T>)*(4 * kLanes<T>);
   for (Index r = 0; r < a.rows; ++r) {
-    Vec<T> sum = splat<T>(0);
-    for (const auto at : Sweep<T>(a.cols)) {
-      sum = sum + at.trim(b ? at.load(a[r]) * at.load(b[r]) : at.load(a[r]));
+    Vec<T> sums[4] = {splat<T>(0), splat<T>(0), splat<T>(0), splat<T>(0)};
+    for (Index c = 0; c < bulk; c += 4 * kLanes<T>) {
+      for (int i = 0; i < 4; ++i)
+        sums[i] = add_term(Sweep<T>(bulk, c + i * kLanes<T>), a, b, r, sums[i]);
     }
-    out[r] += scale * total(sum);
+    for (const auto at : Sweep<T>(a.cols, bulk))
+      sums[0] = sums[0] + at.trim(add_term(at, a, b, r, splat<T>(0)));
+    out[r] += scale * total((sums[0] + sums[1]) + (sums[2] + sums[3]));
   }
 }
 

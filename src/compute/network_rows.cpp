@@ -69,22 +69,32 @@ void execute(const Dropout<T>& op) {
   }
 }
 
+// Three passes over a row, because the processor overlaps short loops and not one long chain.
 template <class T>
 void execute(const GaussianLikelihood<T>& op) {
   const auto [log_density, mean, raw, x, floor] = op;
+  const ScratchScope scope;
+  const View<T> variances = scratch<T>(1, x.cols);
   for (Index r = 0; r < x.rows; ++r) {
     for (const auto at : Sweep<T>(x.cols)) {
-      const Vec<T> value = at.load(x[r]);
-      const auto gap = hn::IsNaN(value);
       const auto [spread, slope] = softplus(at.load(raw[r]));
-      const Vec<T> variance = spread + splat<T>(floor);
-      const Vec<T> precision = splat<T>(1) / variance;
-      const Vec<T> error = value - at.load(mean[r]);
+      at.store(variances[0], spread + splat<T>(floor));
+      at.store(raw[r], slope);
+    }
+    for (const auto at : Sweep<T>(x.cols)) {
+      const auto gap = hn::IsNaN(at.load(x[r]));
+      const Vec<T> precision = splat<T>(1) / at.load(variances[0]);
+      const Vec<T> error = at.load(x[r]) - at.load(mean[r]);
       const Vec<T> pull = error * precision;
-      const Vec<T> misfit = hn::MulAdd(error, pull, log(variance) + splat<T>(kLogTwoPi));
-      at.add(log_density, hn::IfThenZeroElse(gap, splat<T>(-0.5) * misfit));
+      const Vec<T> by_raw = splat<T>(0.5) * at.load(raw[r]) * (pull * pull - precision);
+      at.add(log_density, hn::IfThenZeroElse(
+                              gap, splat<T>(-0.5) * hn::MulAdd(error, pull, splat<T>(kLogTwoPi))));
       at.store(mean[r], hn::IfThenZeroElse(gap, pull));
-      at.store(raw[r], hn::IfThenZeroElse(gap, splat<T>(0.5) * slope * (pull * pull - precision)));
+      at.store(raw[r], hn::IfThenZeroElse(gap, by_raw));
+    }
+    for (const auto at : Sweep<T>(x.cols)) {
+      at.add(log_density, hn::IfThenZeroElse(hn::IsNaN(at.load(x[r])),
+                                             splat<T>(-0.5) * log(at.load(variances[0]))));
     }
   }
 }

@@ -33,10 +33,14 @@ void execute(const AdamUpdate<T>& given) {
 template <class T>
 void execute(const DrainInto<T>& op) {
   const auto [sum, parts] = op;
-  for (Index part = 0; part < parts.rows; ++part) {
+  for (Index part = 0; part < parts.rows; part += 2) {
+    const bool pair = part + 1 < parts.rows;
     for (const auto at : Sweep<T>(sum.cols)) {
-      at.put(sum[0], at.load(parts[part]), part > 0);
+      Vec<T> value = at.load(parts[part]);
+      if (part > 0) value = at.load(sum[0]) + value;
+      at.store(sum[0], pair ? value + at.load(parts[part + 1]) : value);
       at.store(parts[part], splat<T>(0));
+      if (pair) at.store(parts[part + 1], splat<T>(0));
     }
   }
 }

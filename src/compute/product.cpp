@@ -41,6 +41,9 @@ HWY_INLINE void multiply_block(const Panel<T>& p, Index row, Index col, Index fr
 #pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) sums[r][v] = splat<T>(0);
   }
+  // A gradient is larger than L2, and its lines have the whole loop in which to arrive.
+#pragma GCC unroll 8
+  for (int r = 0; r < kRows; ++r) __builtin_prefetch(p.out[row + r] + col, 1);
   const Index row_step = p.a_row_step;
   const Index depth_step = p.a_depth_step;
   const Index b_step = p.b.stride;

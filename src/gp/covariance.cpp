@@ -19,13 +19,17 @@ View<T> squared_norms(In<T> z) {
 }
 
 template <class T>
-void covariance(KernelFamily family, Covariance<T> out, In<T> z, const T* z_norms, In<T> x) {
+void covariance(KernelFamily family, Covariance<T> out, In<T> z, const T* z_norms, In<T> x,
+                const T* x_norms) {
   if (family == KernelFamily::kAdditive) return AdditiveKernel<T>{out.values, z, x}.run();
   const ScratchScope scope;
-  const View<T> x_norms = scratch<T>(1, x.cols);
-  ColumnDots<T>{x_norms[0], x, x}.run();
+  if (x_norms == nullptr) {
+    const View<T> norms = scratch<T>(1, x.cols);
+    ColumnDots<T>{norms[0], x, x}.run();
+    x_norms = norms[0];
+  }
   multiply(out.values, z, x);
-  RadialProfile<T>{out.values, out.slopes, z_norms, x_norms[0], family}.run();
+  RadialProfile<T>{out.values, out.slopes, z_norms, x_norms, family}.run();
 }
 
 template <class T>

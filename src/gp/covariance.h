@@ -24,7 +24,8 @@ template <class T>
 View<T> squared_norms(In<T> z);
 
 template <class T>
-void covariance(KernelFamily family, Covariance<T> out, In<T> z, const T* z_norms, In<T> x);
+void covariance(KernelFamily family, Covariance<T> out, In<T> z, const T* z_norms, In<T> x,
+                const T* x_norms = nullptr);
 
 // With E = d_values * slopes, entry by entry:
 //   d_z += E x' - rowsum(E) z,    d_x += z' E - colsum(E) x.

@@ -38,11 +38,13 @@ void Kernel<T>::prepare(Team& team) {
 
   const View<double> wide = p_.wide(wide_);
   const View<double> turned = p_.wide(wide_turned_);
+  const View<double> norms = scratch<double>(1, size());
   team.for_ranges(size(), 32, [&](Index first, Index count) {
     const View<T> scaled = scaled_points().row_range(first, count);
     Hadamard<T>{scaled, points().row_range(first, count), inverse.repeated(count)}.run();
     copy(p_[norms_].col_range(first, count), squared_norms<T>(scaled));
     Widen<T>{wide.row_range(first, count), scaled}.run();
+    copy(norms.col_range(first, count), squared_norms<double>(wide.row_range(first, count)));
     transpose(turned.col_range(first, count), wide.row_range(first, count));
   });
   const Covariance<double> all = gram_covariance();
@@ -52,8 +54,8 @@ void Kernel<T>::prepare(Team& team) {
     const Index end = std::min(size(), first + kBand);
     const Covariance<double> band = all.row_range(first, end - first);
     const View<double> z = wide.row_range(first, end - first);
-    covariance<double>(family_, {band.values.left(end), band.slopes.left(end)}, z,
-                       squared_norms<double>(z)[0], turned.left(end));
+    covariance<double>(family_, {band.values.left(end), band.slopes.left(end)}, z, norms[0] + first,
+                       turned.left(end), norms[0]);
     for (Index m = first; m < end; ++m) all.values[m][m] = 1;
     transpose(all.values.top(first).col_range(first, z.rows), band.values.left(first));
     if (all.slopes.data != all.values.data)
@@ -97,26 +99,79 @@ View<T> Kernel<T>::backward(const Trace& trace, View<T> d_values, const Tensors<
   return d_scaled;
 }
 
+// The rows' part of the lengthscales' gradient is sum_c d_x x. With E as in covariance_adjoint, it
+// is
+//   sum_m z (E x') - x^2 colsum(E),
+// which saves the product z' E.
+template <class T>
+void Kernel<T>::backward_to_parameters(const Trace& trace, View<T> d_values,
+                                       const Tensors<T>& gradient) const {
+  if (family_ == KernelFamily::kAdditive) {
+    backward(trace, d_values, gradient);
+    return;
+  }
+  const View<T> e = d_values;
+  const View<T> x = scratch<T>(e.cols, features());
+  const View<T> pull = scratch<T>(size(), features());
+  const View<T> sums = scratch_zeros<T>(2, std::max(e.rows, e.cols));
+  const View<T> stretch = scratch<T>(1, features());
+  Hadamard<T>{e, e, trace.k.slopes}.run();
+  AddRowDots<T>{sums[0], e, {}, -1}.run();
+  ColumnDots<T>{sums[1], e}.run();
+  transpose(x, trace.scaled);
+  multiply(pull, e, x);
+  ColumnDots<T>{stretch[0], pull, scaled_points()}.run();
+  Hadamard<T>{x, x, x}.run();
+  add_product(stretch, sums.row(1).left(e.cols), x, -1);
+  subtract_from_lengths(stretch, gradient);
+  AffineRows<T>{pull, scaled_points(), sums[0], nullptr, true}.run();
+  add(gradient[points_], pull);
+}
+
 // A point is both arguments of the Gram matrix, and by symmetry their adjoints are equal.
 template <class T>
-void Kernel<T>::finish(Team& team, View<double> d_gram, const Tensors<T>& gradient) const {
+template <class AddBand>
+void Kernel<T>::finish_bands(Team& team, const Tensors<T>& gradient,
+                             const AddBand& add_band) const {
   const ScratchScope scope;
   constexpr Index kRows = 32;
-  const View<double> wide = p_.wide(wide_);
   const View<T> stretches = scratch<T>(ceil_div(size(), kRows), features());
   team.for_ranges(size(), kRows, [&](Index first, Index count) {
-    const View<double> d_wide = scratch_zeros<double>(count, features());
-    covariance_adjoint<double>(family_, gram_covariance().row_range(first, count),
-                               d_gram.row_range(first, count), wide.row_range(first, count),
-                               p_.wide(wide_turned_), d_wide, {}, wide);
     const View<T> d_points = gradient[points_].row_range(first, count);
-    add(d_points, narrowed<T>(d_wide), 2);
+    add_band(d_points, first);
     ColumnDots<T>{stretches[first / kRows], d_points, scaled_points().row_range(first, count)}
         .run();
     Hadamard<T>{d_points, d_points, p_[inverse_lengths_].repeated(count)}.run();
   });
-  for (Index band = 0; band < stretches.rows; ++band)
+  for (Index band = 0; band < stretches.rows; ++band) {
     subtract_from_lengths(stretches.row(band), gradient);
+  }
+}
+
+template <class T>
+void Kernel<T>::finish(Team& team, View<double> d_gram, const Tensors<T>& gradient) const {
+  const View<double> wide = p_.wide(wide_);
+  finish_bands(team, gradient, [&](View<T> d_points, Index first) {
+    const Index count = d_points.rows;
+    const View<double> d_wide = scratch_zeros<double>(count, features());
+    covariance_adjoint<double>(family_, gram_covariance().row_range(first, count),
+                               d_gram.row_range(first, count), wide.row_range(first, count),
+                               p_.wide(wide_turned_), d_wide, {}, wide);
+    add(d_points, narrowed<T>(d_wide), 2);
+  });
+}
+
+template <class T>
+void Kernel<T>::finish_narrow(Team& team, View<T> d_gram, const Tensors<T>& gradient) const {
+  if (family_ == KernelFamily::kAdditive) return finish(team, widened<T>(d_gram), gradient);
+  finish_bands(team, gradient, [&](View<T> d_points, Index first) {
+    const Index count = d_points.rows;
+    const View<T> d_band = d_gram.row_range(first, count);
+    rescale(d_band, 2);
+    covariance_adjoint<T>(
+        family_, {{}, narrowed<T>(gram_covariance().slopes.row_range(first, count))}, d_band,
+        scaled_points().row_range(first, count), {}, d_points, {}, scaled_points());
+  });
 }
 
 template class Kernel<float>;

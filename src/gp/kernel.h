@@ -42,11 +42,18 @@ class Kernel {
   // of x is returned.
   View<T> backward(const Trace& trace, View<T> d_values, const Tensors<T>& gradient,
                    View<T> d_scaled = {}) const;
+  // The same for an x whose adjoint nobody needs.
+  void backward_to_parameters(const Trace& trace, View<T> d_values,
+                              const Tensors<T>& gradient) const;
   // Destroys `d_gram`, which is symmetric.
   void finish(Team& team, View<double> d_gram, const Tensors<T>& gradient) const;
+  // The same in the rows' precision, for a Gram matrix whose noise keeps its adjoint small.
+  void finish_narrow(Team& team, View<T> d_gram, const Tensors<T>& gradient) const;
 
  private:
   Covariance<double> gram_covariance() const { return {gram(), p_.wide(gram_slopes_)}; }
+  template <class AddBand>
+  void finish_bands(Team& team, const Tensors<T>& gradient, const AddBand& add_band) const;
   void subtract_from_lengths(In<T> by_feature, const Tensors<T>& gradient) const;
 
   const Parameters<T>& p_;

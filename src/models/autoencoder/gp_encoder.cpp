@@ -175,7 +175,7 @@ void GpEncoder<T>::backward(const Pass& pass, Posterior<T> adjoint,
     add_lower_product(gradient[gram_sum_], weighted.left(first + k.cols),
                       transposed(solved.left(first + k.cols)), -1);
   }
-  kernel_.backward(trace.kernel, d_k, gradient);
+  kernel_.backward_to_parameters(trace.kernel, d_k, gradient);
 }
 
 template <class T>
@@ -195,7 +195,7 @@ void GpEncoder<T>::finish(Team& team, const Tensors<T>& gradient) const {
   add_lower_product(d_gram, transposed(d_targets), p_[alpha_], -0.5);
   add_lower_product(d_gram, transposed(p_[alpha_]), d_targets, -0.5);
   MirrorLower<T>{d_gram}.run();
-  kernel_.finish(team, widened<T>(d_gram), gradient);
+  kernel_.finish_narrow(team, d_gram, gradient);
 }
 
 // 1 - e is taken in double: in float it would tie for all rows beyond a modest distance.
