@@ -12,13 +12,40 @@ Array = NDArray[np.float64]
 
 DATA = Path(os.environ.get("ASKANCE_DATA", "data"))
 
-PAPER_ANOMALY_SETS = (
-    "annthyroid arrhythmia breastw cardio glass ionosphere letter lympho mnist musk optdigits "
-    "pendigits pima satellite satimage-2 shuttle thyroid vertebral wbc wine"
-).split()
-POSTER_REGRESSION_SETS = (
-    "forest solar sml kin8nm power pol bike kin40k keggdirected keggundirected"
-).split()
+PAPER_ANOMALY_SETS = [
+    "annthyroid",
+    "arrhythmia",
+    "breastw",
+    "cardio",
+    "glass",
+    "ionosphere",
+    "letter",
+    "lympho",
+    "mnist",
+    "musk",
+    "optdigits",
+    "pendigits",
+    "pima",
+    "satellite",
+    "satimage-2",
+    "shuttle",
+    "thyroid",
+    "vertebral",
+    "wbc",
+    "wine",
+]
+POSTER_REGRESSION_SETS = [
+    "forest",
+    "solar",
+    "sml",
+    "kin8nm",
+    "power",
+    "pol",
+    "bike",
+    "kin40k",
+    "keggdirected",
+    "keggundirected",
+]
 
 MAX_INLIERS = 25_000
 MAX_OUTLIERS = 5_000
@@ -60,7 +87,7 @@ def mixed_rows(name: str, seed: int) -> tuple[Array, Array]:
 
 
 def regression_split(name: str, seed: int) -> tuple[Array, Array, Array, Array]:
-    """(x_train, y_train, x_test, y_test): a 90/10 split; x is unscaled, y has unit training variance."""
+    """(x_train, y_train, x_test, y_test): a 90/10 split; x is unscaled, y is standardised."""
     path = _files("regression")[name]
     table = np.loadtxt(path, delimiter=None if path.suffix == ".txt" else ",")
     table = np.random.default_rng(seed).permutation(table)

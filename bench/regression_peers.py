@@ -10,6 +10,7 @@ compilation.
 
 import argparse
 import csv
+import itertools
 import time
 from collections.abc import Callable
 from functools import partial
@@ -22,18 +23,17 @@ import lightgbm
 import numpy as np
 import optax
 from ngboost import NGBRegressor
+from protocol import Array, names, regression_task, sample_scores
 from scipy import linalg, optimize, special
 from scipy.spatial.distance import cdist
 from sklearn.ensemble import ExtraTreesRegressor
-
-from protocol import Array, names, regression_task, sample_scores
 
 SAMPLES = 2000
 LARGE_ROWS = 5000
 MAX_EXACT_GP_ROWS = 1500
 MAX_NGBOOST_CELLS = 300_000
 QUANTILES = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
-COLUMNS = "dataset method seed crps kde_ll rmse cover90 fit_s predict_s".split()
+COLUMNS = ["dataset", "method", "seed", "crps", "kde_ll", "rmse", "cover90", "fit_s", "predict_s"]
 
 Sampler = Callable[[Array, np.random.Generator], Array]
 Peer = Callable[[Array, Array, int], Sampler]
@@ -172,7 +172,7 @@ def fit_mdn(x: Array, y: Array, seed: int) -> Sampler:
     widths = [x.shape[1], *hidden, 15]
     network = [
         (jnp.asarray(rng.normal(0, fan_in**-0.5, (fan_in, fan_out))), jnp.zeros(fan_out))
-        for fan_in, fan_out in zip(widths, widths[1:])
+        for fan_in, fan_out in itertools.pairwise(widths)
     ]
     split = validation_split(x, y)
     batches = rng.integers(len(split[1]), size=(steps, batch))

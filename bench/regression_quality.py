@@ -1,6 +1,6 @@
 """CRPS and coverage of the Regressor on the fixed splits, against each set's best recorded peer.
 
-python regression_quality.py [--task full|small|noisy|gaps] [--effort ...] [--sets ...] [--seeds ...]
+python regression_quality.py [--task full|small|noisy|gaps] [--effort ...] [--sets ...]
 """
 
 import argparse
@@ -71,8 +71,9 @@ def compare_with_peers(task: str, sets: list[str], seeds: list[int], effort: str
     _, ratio, to_mdn, cover, interval_cover, seconds = np.transpose(table)
     floored, to_mdn = (np.exp(np.log(np.maximum(r, RATIO_FLOOR)).mean()) for r in (ratio, to_mdn))
     print(
-        f"# ratio {floored:.4f} (worst {ratio.max():.3f}), to mdn {to_mdn:.3f}, coverage {cover.mean():.3f} "
-        f"and of intervals {interval_cover.mean():.3f}, {seconds.sum():.1f} s"
+        f"# ratio {floored:.4f} (worst {ratio.max():.3f}), to mdn {to_mdn:.3f}, "
+        f"coverage {cover.mean():.3f} and of intervals {interval_cover.mean():.3f}, "
+        f"{seconds.sum():.1f} s"
     )
 
 

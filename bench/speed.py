@@ -99,7 +99,8 @@ def deep_gp(options: argparse.Namespace) -> None:
         ours = deep_gp_step_ms(stack, points, batch, samples, features, dtype=options.dtype)
         theirs = script_ms(
             f"deepgp_jax.py --time --stack {stack} --inducing {points} --batch {batch} "
-            f"--samples {samples} --features {features}{' --float64' * (options.dtype == 'float64')}"
+            f"--samples {samples} --features {features}"
+            f"{' --float64' * (options.dtype == 'float64')}"
         )
         report(
             f"{stack} step, M={points}, batch {batch}, K={samples}, {features} features",
@@ -110,8 +111,8 @@ def deep_gp(options: argparse.Namespace) -> None:
 
 
 def gpytorch(options: argparse.Namespace) -> None:
-    """GPyTorch runs its first layer once a row and the others on five independent samples. So does
-    Askance, with a latent layer after the first, which only adds to its work."""
+    """GPyTorch runs its first layer once a row and the others on five independent samples. So
+    does Askance, with a latent layer after the first, which only adds to its work."""
     for layers, stack in ((2, "GP-LV-GP"), (3, "GP-LV-GP-GP")):
         ours = deep_gp_step_ms(stack, 128, 512, 5, 8, joint=False)
         theirs = script_ms(f"deepgp_gpytorch.py --layers {layers}", options.torch_python)

@@ -235,7 +235,7 @@ struct FittedDetector : Fitted {
         const double cell = column.is_category() ? column.likeliest_level(own.col_range(i, 1))
                                                  : column.restore(own[0][i]);
         out.typical[first + i][schema.used()[u]] = cell;
-        if (std::isnan(cells[u][i]) || cells[u][i] == cell) blame[u][i] = 0;
+        if (std::isnan(cells[u][i])) blame[u][i] = 0;
       }
     }
     // A remembered row was scored as a training row, for which a lone gap or level is novel too.

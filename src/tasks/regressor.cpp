@@ -10,10 +10,10 @@
 namespace askance {
 namespace {
 
-// Beyond the strangest hundredth of held-out inputs, predictions widen, by up to this many times
-// the held-out error.
+// Beyond the strangest hundredth of held-out inputs, predictions widen.
 constexpr double kFamiliarShare = 0.99;
-constexpr double kWidening = 3;
+constexpr double kMostBroadWeight = 0.25;
+constexpr double kBroadErrors = 6;
 constexpr double kMostFamiliarVariance = 0.9;
 // A target that sits on a spike is moved within it, so that it has no special place in the CDF.
 constexpr double kTieBreak = 1e-4;
@@ -50,7 +50,7 @@ struct FittedRegressor : FittedPredictor {
             "the model file is damaged: its importances do not match its columns");
   }
 
-  Index components() const override { return ensemble.components(); }
+  Index components() const override { return ensemble.components() + 1; }
 
   void predict(In<double> cells, const Prediction& out) const override {
     const ScratchScope scope;
@@ -58,17 +58,28 @@ struct FittedRegressor : FittedPredictor {
     const View<float> scores = scratch<float>(1, cells.cols);
     encoder.score(scores[0], features);
     scaling.apply(features, features);
-    ensemble.predict(features, out);
+    const Index last = ensemble.components();
+    const Mixture<double> members = out.mixture.row_range(0, last);
+    ensemble.predict(features, {members, out.model_variance});
+
+    // The last component is broad, and gains weight as a row becomes unfamiliar. Unlike a blur of
+    // the whole prediction, that leaves its modes and spikes standing.
+    const View<double> both = moments(members);
+    const View<double> kept = scratch<double>(1, cells.cols);
     const double familiar =
         std::min(latent_variance(input_ranks.quantile(kFamiliarShare)), kMostFamiliarVariance);
+    const double extra = std::pow(kBroadErrors * error, 2);
     for (Index i = 0; i < cells.cols; ++i) {
       const double excess =
           std::max(latent_variance(scores[0][i]) - familiar, 0.0) / (1 - familiar);
-      const double extra = std::pow(kWidening * error * excess, 2);
-      out.model_variance[i] += extra;
-      for (Index c = 0; c < out.mixture.components() && extra > 0; ++c)
-        out.mixture.variances[c][i] += extra;
+      const double weight = kMostBroadWeight * excess * excess;
+      kept[0][i] = 1 - weight;
+      out.mixture.weights[last][i] = weight;
+      out.mixture.means[last][i] = both[0][i];
+      out.mixture.variances[last][i] = both[1][i] + extra;
+      out.model_variance[i] += weight * extra;
     }
+    Hadamard<double>{members.weights, members.weights, kept.repeated(last)}.run();
   }
 
   double calibrated(double coverage) const override {
@@ -102,7 +113,7 @@ struct FittedRegressor : FittedPredictor {
             std::clamp<Index>(kImportanceProbes / schema.used_count(), 8, 128), table.rows())));
     const View<double> cells = sample.cells(0, sample.rows());
     const auto predict_members = [&](In<double> given) {
-      const Prediction out = Prediction::in_scratch(components(), given.cols);
+      const Prediction out = Prediction::in_scratch(ensemble.components(), given.cols);
       ensemble.predict(scaled_features(map, scaling, given), out);
       return out.mixture;
     };

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
+
 from askance.cli import main
 
 ROOT = Path(__file__).parents[2]

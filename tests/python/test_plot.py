@@ -3,9 +3,10 @@ import io
 
 import numpy as np
 import pytest
-from askance import Regressor, plot
 from matplotlib import pyplot
 from matplotlib.figure import Figure
+
+from askance import Regressor, plot
 
 BAD_MATHEMATICS = r"$\frac{$"
 

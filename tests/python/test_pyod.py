@@ -2,12 +2,13 @@ import pickle
 
 import numpy as np
 import pytest
-from askance.pyod import Detector
 from pyod.models.base import BaseDetector
 from pyod.models.knn import KNN
 from pyod.models.lscp import LSCP
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+
+from askance.pyod import Detector
 
 ROWS = np.random.default_rng(0).normal(size=(200, 4))
 ROWS[:4] = 12 * np.array([[1, 1, 1, 1], [-1, -1, -1, -1], [1, -1, 1, -1], [-1, 1, -1, 1]])

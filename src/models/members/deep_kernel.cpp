@@ -75,6 +75,7 @@ DeepKernelGp<T>::DeepKernelGp(DeepKernelLayout<T> layout)
            {.gain = 0}},
           kJitter),
       values_(parameters_.add("values", layout_.head.outputs(), kPoints, {.gain = 6})),
+      baseline_(parameters_.add("baseline", 1, layout_.head.outputs(), {.gain = 10})),
       log_sigma_(parameters_.add("log_sigma", 1, 1, {.gain = 3})),
       score_sum_(parameters_.add_sum(1, 1)) {}
 
@@ -153,11 +154,14 @@ typename DeepKernelGp<T>::Trace DeepKernelGp<T>::forward(In<T> u,
   copy(both.row_range(kLearnedFeatures, inputs()), trace.u);
   trace.gp = gp_.forward(both);
   const View<T> outputs = scratch<T>(values_.rows, u.cols);
+  trace.explained = scratch<T>(1, u.cols);
+  ColumnDots<T>{trace.explained[0], trace.gp.a, trace.gp.a}.run();
   multiply(outputs, parameters_[values_], trace.gp.a);
+  add_product(outputs, transposed(parameters_[baseline_]), trace.explained);
   // The margin keeps rounding from making a variance negative.
   const T signal = std::exp(2 * parameters_[log_sigma_][0][0]);
   trace.model_variance = scratch_filled<T>(1, u.cols, signal * static_cast<T>(1 + 1e-4));
-  ColumnDots<T>{trace.model_variance[0], trace.gp.a, trace.gp.a, -signal, true}.run();
+  add(trace.model_variance, trace.explained, -signal);
   trace.head = layout_.head.forward(outputs, trace.model_variance);
   return trace;
 }
@@ -189,9 +193,11 @@ double DeepKernelGp<T>::accumulate(const Tile& tile, const Tensors<T>& gradient)
   AddRowDots<T>{gradient[log_sigma_][0], d_variance, trace.model_variance, 2}.run();
   add_product(gradient[values_], d_outputs, a_turned);
   multiply(d_a, transposed(parameters_[values_]), d_outputs);
-  Hadamard<T>{d_a, a, d_variance.repeated(kPoints),
-              -2 * std::exp(2 * parameters_[log_sigma_][0][0]), true}
-      .run();
+  AddRowDots<T>{gradient[baseline_][0], d_outputs, trace.explained.repeated(d_outputs.rows)}.run();
+  const View<T> d_explained = d_variance;
+  rescale(d_explained, -std::exp(2 * parameters_[log_sigma_][0][0]));
+  add_product(d_explained, parameters_[baseline_], d_outputs);
+  Hadamard<T>{d_a, a, d_explained.repeated(kPoints), 2, true}.run();
   const View<T> d_both = gp_.backward(trace.gp, d_a, gradient, {}, a_turned);
   const View<T> d_features = body_.backward(trace.body, d_both.top(kLearnedFeatures), gradient);
 

@@ -35,10 +35,11 @@ struct DeepKernelLayout {
 
 // A sparse GP on learned features, whose outputs are the parameters of a mixture:
 //   e_j = T_j shares(u_j),    h = network(s_j u_j, s_j e_j),
-//   a = L^-1 k(Z, (h, u)),    mixture = head(m a, sigma^2 (1 - |a|^2)).
-// The kernel sees u as well as h, so a row far from the data gets the broad mixture whatever the
-// network makes of it. The objective is -log(mean CRPS) + 0.1 mean log-density, where the mean CRPS
-// in the first term's derivative is a running average, so that tiles stay independent.
+//   a = L^-1 k(Z, (h, u)),    mixture = head(m a + b |a|^2, sigma^2 (1 - |a|^2)).
+// b learns what all rows share before the network can overfit. The kernel sees u as well as h, so a
+// row far from the data gets the broad mixture whatever the network makes of it. The objective is
+// -log(mean CRPS) + 0.1 mean log-density, where the mean CRPS in the first term's derivative is a
+// running average, so that tiles stay independent.
 template <class T>
 class DeepKernelGp final : public Objective<T> {
  public:
@@ -48,6 +49,7 @@ class DeepKernelGp final : public Objective<T> {
     View<T> features;  // u, then the embeddings, before their gains
     typename Network<T>::Trace body;
     typename Whitening<T>::Trace gp;
+    View<T> explained;  // |a|^2
     View<T> model_variance;
     typename MixtureHead<T>::Trace head;
   };
@@ -81,7 +83,7 @@ class DeepKernelGp final : public Objective<T> {
   Slot gains_, embeddings_;
   Network<T> body_;
   Whitening<T> gp_;
-  Slot values_, log_sigma_, score_sum_;
+  Slot values_, baseline_, log_sigma_, score_sum_;
   double mean_score_ = 0.5;
   const Fold<T>* fold_ = nullptr;
 };

@@ -13,6 +13,9 @@ constexpr Index kAveragingInterval = 20;
 constexpr Index kChecks = 40;
 constexpr double kPatience = 0.4;
 constexpr Index kTile = 128;
+// The CRPS alone would stop training before the modes of a prediction are sharp.
+constexpr double kDensityWeight = 0.2;
+constexpr float kLeastLogDensity = -8;
 
 }  // namespace
 
@@ -62,16 +65,22 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
 
 double DeepKernelMember::validation_score(const Fold<float>& fold, Team& team) {
   if (!gp_->prepare(team)) return INFINITY;
-  double sum = 0;
+  double crps = 0;
+  double density = 0;
   for (std::span<const Index> rest = fold.validation; !rest.empty();
        rest = rest.subspan(std::min<size_t>(kTile, rest.size()))) {
     const ScratchScope scope;
     const View<float> rows = fold.rows->gather(rest.first(std::min<size_t>(kTile, rest.size())));
     const View<float> scores = scratch<float>(1, rows.cols);
-    MixtureCrps<float>{scores[0], gp_->forward(rows).head.mixture, rows[fold.features()]}.run();
-    sum += dot<float>(scores);
+    const Mixture<float> mixture = gp_->forward(rows).head.mixture;
+    MixtureCrps<float>{scores[0], mixture, rows[fold.features()]}.run();
+    crps += dot<float>(scores);
+    MixtureLogDensity<float>{scores[0], mixture, rows[fold.features()]}.run();
+    // One outlier must not decide when to stop.
+    for (const float value : scores.span()) density += std::max(value, kLeastLogDensity);
   }
-  return sum;
+  return std::log(std::max(crps, 1e-30)) -
+         kDensityWeight * density / static_cast<double>(fold.validation.size());
 }
 
 void DeepKernelMember::predict(In<float> u, const Prediction& out) const {

@@ -9,9 +9,6 @@ namespace {
 
 constexpr double kRate = 0.25;
 constexpr Index kBand = 48;
-constexpr Index kShapeIterations = 60;
-// Each component is fitted as if it also had this many standard normal errors.
-constexpr double kShapePriorRows = 3;
 
 }  // namespace
 
@@ -74,39 +71,8 @@ Matrix<double> ExactMember::leave_one_out() const {
 
 void ExactMember::forget_rows() { inverse_ = {}; }
 
-// Expectation maximisation, from three widths about zero.
-void ExactMember::fit_shape(std::span<const double> errors) {
-  const ScratchScope scope;
-  const Index n = std::ssize(errors);
-  shape_ = Matrix<double>(3, kComponents);
-  for (Index c = 0; c < kComponents; ++c) {
-    shape_[0][c] = 1.0 / kComponents;
-    shape_[2][c] = std::pow(4.0, c) / 5;
-  }
-  const View<double> shares = scratch<double>(kComponents, n);
-  for (Index iteration = 0; iteration < kShapeIterations; ++iteration) {
-    for (Index c = 0; c < kComponents; ++c) {
-      const double height = std::log(shape_[0][c] / std::sqrt(shape_[2][c]));
-      for (Index i = 0; i < n; ++i)
-        shares[c][i] = height - 0.5 * std::pow(errors[i] - shape_[1][c], 2) / shape_[2][c];
-    }
-    SoftmaxColumns<double>{shares}.run();
-    for (Index c = 0; c < kComponents; ++c) {
-      double sums[3] = {kShapePriorRows, 0, kShapePriorRows};
-      for (Index i = 0; i < n; ++i) {
-        sums[0] += shares[c][i];
-        sums[1] += shares[c][i] * errors[i];
-        sums[2] += shares[c][i] * errors[i] * errors[i];
-      }
-      shape_[0][c] = sums[0] / (static_cast<double>(n) + kComponents * kShapePriorRows);
-      shape_[1][c] = sums[1] / sums[0];
-      shape_[2][c] = sums[2] / sums[0] - std::pow(shape_[1][c], 2);
-    }
-  }
-}
-
 void ExactMember::apply_shape(In<double> moments, const Mixture<double>& out) const {
-  for (Index c = 0; c < kComponents; ++c) {
+  for (Index c = 0; c < kShapeComponents; ++c) {
     for (Index i = 0; i < moments.cols; ++i) {
       out.weights[c][i] = shape_[0][c];
       out.means[c][i] = moments[0][i] + shape_[1][c] * std::sqrt(moments[1][i]);
@@ -139,7 +105,7 @@ void ExactMember::serialize(const Node& node, Index features, Team& team) {
   (node.loading() ? loaded : gp_->bins()).serialize(node.child("bins"), features);
   if (node.loading()) gp_.emplace(std::move(loaded), features);
   serialize_parameters(node.child("parameters"), *gp_, team);
-  node.tensor("shape", shape_, 3, kComponents);
+  node.tensor("shape", shape_, 3, kShapeComponents);
   node.tensor("rows", rows_, features + 1);
   require_between("the exact GP's number of rows", rows_.cols, 1, kMostRows);
   require(gp_->bins().most() <= kMostBins,

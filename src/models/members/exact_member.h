@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "models/members/error_shape.h"
 #include "models/members/exact_gp.h"
 
 namespace askance {
@@ -28,17 +29,15 @@ class ExactMember final : public Member {
   void forget_rows();
 
   // `errors` are held-out errors over their predicted deviations.
-  void fit_shape(std::span<const double> errors);
+  void fit_shape(std::span<const double> errors) { shape_ = fit_error_shape(errors); }
   // `moments` is as from `leave_one_out`.
   void apply_shape(In<double> moments, const Mixture<double>& out) const;
 
-  Index components() const override { return kComponents; }
+  Index components() const override { return kShapeComponents; }
   void predict(In<float> u, const Prediction& out) const override;
   void serialize(const Node& node, Index features, Team& team) override;
 
  private:
-  static constexpr Index kComponents = 3;
-
   std::optional<ExactGp> gp_;
   Matrix<float> rows_;
   Matrix<double> shape_;                        // weights, means and variances

@@ -14,7 +14,7 @@ constexpr double kSpikeVariance = 1e-8;
 constexpr double kLeastDeviation = 1e-3;
 // Before the softplus of the five widths and of the shared scale, which starts at one.
 template <class T>
-constexpr T kWidthGains[] = {1, 1, 1, 1, 1, 3};
+constexpr T kWidthGains[] = {2, 2, 2, 2, 2, 3};
 template <class T>
 constexpr T kWidthShifts[] = {0, 0, 0, 0, 0, static_cast<T>(0.54)};
 

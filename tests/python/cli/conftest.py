@@ -4,6 +4,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 import pytest
+
 from askance.cli import main
 
 

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+
 from askance import Detector, __version__
 
 

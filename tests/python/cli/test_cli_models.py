@@ -3,6 +3,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+
 from askance import GPVAE, Detector, load
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+
 from askance import GPVAE, DeepGP, Detector, Regressor, baselines
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from askance import AskanceWarning, Detector, Regressor
 from generated import normal_rows, orders
+
+from askance import AskanceWarning, Detector, Regressor
 
 
 def kinds(model):

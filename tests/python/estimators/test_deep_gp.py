@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from askance import DeepGP, baselines
 from generated import normal_rows, smooth_task
+
+from askance import DeepGP, baselines
 
 SMALL = {"n_inducing": 20, "width": 2, "n_steps": 300, "batch_size": 50, "n_paths": 32}
 TRAIN, FRESH = smooth_task(200), smooth_task(100, seed=1)

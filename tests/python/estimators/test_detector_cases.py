@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from askance import AskanceWarning, Detector
 from generated import normal_rows
+
+from askance import AskanceWarning, Detector
 
 seeds = pytest.mark.parametrize("seed", range(3))
 either_mode = pytest.mark.parametrize("contaminated", [False, True])

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from askance import DeepGP, Regressor, baselines
 from generated import normal_rows, smooth_task
+
+from askance import DeepGP, Regressor, baselines
 
 X, Y = smooth_task(80)
 ROWS = normal_rows(5, 3, seed=1)

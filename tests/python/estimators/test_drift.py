@@ -1,8 +1,9 @@
-import askance
 import numpy as np
 import pandas as pd
 import pytest
 from generated import normal_rows, orders
+
+import askance
 
 
 def test_halves_of_one_table_raise_false_alarms_at_the_stated_rate():

@@ -3,8 +3,9 @@ import datetime
 import numpy as np
 import pandas as pd
 import pytest
-from askance import AskanceWarning, Detector
 from generated import normal_rows, orders
+
+from askance import AskanceWarning, Detector
 
 
 @pytest.mark.parametrize("seed", range(3))

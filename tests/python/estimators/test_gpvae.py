@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from askance import GPVAE, baselines
 from generated import name_of, normal_rows, orders
+
+from askance import GPVAE, baselines
 
 SMALL = {"latent_dim": 2, "hidden": (16,), "n_steps": 500, "batch_size": 64, "learning_rate": 0.01}
 

@@ -8,12 +8,13 @@ import sys
 import threading
 import warnings
 
-import askance
 import numpy as np
 import pytest
-from askance import GPVAE, AskanceWarning, DeepGP, Detector, baselines
 from generated import fit, name_of, outputs, smooth_task
 from rich.progress import Progress
+
+import askance
+from askance import GPVAE, AskanceWarning, DeepGP, Detector, baselines
 
 X, Y = smooth_task()
 

@@ -1,10 +1,11 @@
 import inspect
 
-import askance
 import numpy as np
 import pytest
-from askance import GPVAE, DeepGP, Detector, Regressor, baselines
 from generated import name_of, small_models, smooth_task
+
+import askance
+from askance import GPVAE, DeepGP, Detector, Regressor, baselines
 
 X, Y = smooth_task(20)
 

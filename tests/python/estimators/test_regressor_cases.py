@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from askance import AskanceWarning, Regressor
 from generated import normal_rows, smooth_task
+
+from askance import AskanceWarning, Regressor
 
 GRID = np.linspace(-0.9, 0.9, 7)[:, None]
 

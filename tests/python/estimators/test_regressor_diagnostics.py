@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from askance import Regressor
 from generated import smooth_task
+
+from askance import Regressor
 
 X, Y = smooth_task(2000, seed=1)
 

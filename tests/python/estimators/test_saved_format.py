@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
-import askance
 import numpy as np
 import pandas as pd
 import pytest
 from generated import name_of, outputs, small_models
+
+import askance
 
 SAVED = Path(__file__).with_name("saved")
 

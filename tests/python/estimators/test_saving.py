@@ -6,7 +6,6 @@ import signal
 import struct
 from concurrent.futures import ThreadPoolExecutor
 
-import askance
 import joblib
 import numpy as np
 import pytest
@@ -14,6 +13,8 @@ import xxhash
 from generated import fit, name_of, normal_rows, orders, outputs, small_models
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+
+import askance
 
 FRAME, TARGET = orders(40)
 

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from askance import Detector, Regressor
 from generated import normal_rows, orders, smooth_task
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from askance import Detector, Regressor
 
 
 # The checks want some flags on a clean table, which an unlabelled fit gives only at a higher alpha.

@@ -5,9 +5,10 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from askance import GPVAE, AskanceWarning, DeepGP, Detector, Regressor
 from generated import fit, name_of, normal_rows, orders, outputs, small_models, smooth_task
 from sklearn.base import clone
+
+from askance import GPVAE, AskanceWarning, DeepGP, Detector, Regressor
 
 FRAME, TARGET = orders(40)
 DEFAULTS = [Detector(), Detector(contaminated=True), Regressor()]

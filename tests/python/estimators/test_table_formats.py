@@ -8,10 +8,11 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from askance import Detector
 from generated import normal_rows, orders
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from askance import Detector
 
 WHOLE = np.random.default_rng(0).integers(0, 100, (80, 3)).astype(float)
 FRAME = orders()[0]

@@ -1,4 +1,5 @@
 import pytest
+
 from askance.files import ReadOptions, read
 
 

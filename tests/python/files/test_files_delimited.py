@@ -5,8 +5,9 @@ from datetime import date
 
 import polars as pl
 import pytest
-from askance.files import FileError, read
 from polars.testing import assert_frame_equal
+
+from askance.files import FileError, read
 
 HEADER = "code,city,price,paid,day\n"
 BODY = (

@@ -2,6 +2,7 @@ import datetime
 import math
 
 import pytest
+
 from askance.files.display import cell_text, printable, rounded
 
 

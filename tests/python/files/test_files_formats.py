@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
-from askance.files import FileError, read
 from polars.testing import assert_frame_equal
+
+from askance.files import FileError, read
 
 TABLE = pl.DataFrame(
     {

@@ -3,8 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import askance.files
 import pytest
+
+import askance.files
 from askance.files import FileError, ReadOptions, add_read_arguments, read_options
 
 

@@ -1,10 +1,11 @@
 import csv
 import io
 
-from askance.files import FileError
-from askance.files.names import unique_names
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+
+from askance.files import FileError
+from askance.files.names import unique_names
 
 quick = settings(
     max_examples=50,

@@ -2,6 +2,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from math import inf
 
 import pytest
+
 from askance.files import FileError
 
 

@@ -6,8 +6,9 @@ from datetime import date, timedelta
 
 import polars as pl
 import pytest
-from askance.files import FileError, atomic_output, check_output, read, write
 from polars.testing import assert_frame_equal
+
+from askance.files import FileError, atomic_output, check_output, read, write
 
 SCORES = pl.DataFrame({"score": [-0.5, 2.25]})
 GERMAN = "id;x;cost;day\n007;1,50;5 €;31.01.2024\n008;-2,00;-6 €;01.02.2024\n"

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import polars as pl
 import pytest
+
 from askance import Detector
 from askance.cli import main
 from askance.cli.scoring import detector_findings

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "compute/matrix.h"
+
+namespace askance {
+
+inline constexpr Index kShapeComponents = 3;
+
+// A mixture of Gaussians for errors of about unit variance: rows of weights, means and variances.
+Matrix<double> fit_error_shape(std::span<const double> errors);
+
+}  // namespace askance
