@@ -5,12 +5,12 @@
 #include "models/members/deep_kernel_member.h"
 #include "models/members/exact_member.h"
 #include "tasks/ensemble_plan.h"
+#include "tasks/ensemble_weights.h"
 
 namespace askance {
 namespace {
 
 constexpr Index kTile = 64;
-constexpr Index kGreedyPicks = 20;
 // More rows than the members can visit would only take memory.
 constexpr Index kMostTrainingRows = Index{1} << 22;
 constexpr Index kMostInputs = 256;
@@ -82,44 +82,6 @@ Matrix<double> predict_held_out(const Family& family, In<float> rows, Index held
     });
   }
   return predictions;
-}
-
-// A mixture's CRPS is sum_a w_a E|X_a - y| - sum_ab w_a w_b E|X_a - X_b| / 2, so these means are
-// all that choosing the weights needs. Families are picked greedily, with replacement.
-void weigh(std::vector<Family>& families, const std::vector<Matrix<double>>& predictions,
-           In<double> targets, Team& team) {
-  const Index count = std::ssize(families);
-  const Matrix<double> distances(count, count);
-  team.for_each(count * count, [&](Index pair) {
-    const Index a = pair / count;
-    const Index b = pair % count;
-    if (b > a) return;
-    const Mixture<double> first = Prediction::over(predictions[a]).mixture;
-    const View<double> values = scratch_like(targets);
-    MixtureDistance<double>{values[0], first, Prediction::over(predictions[b]).mixture}.run();
-    distances[a][b] = distances[b][a] = dot<double>(values) / static_cast<double>(targets.cols);
-    if (b < a) return;
-    MixtureCrps<double>{values[0], first, targets[0]}.run();
-    families[a].validation_crps = dot<double>(values) / static_cast<double>(targets.cols);
-  });
-  std::vector<double> picks(count);
-  double total = 0;
-  const auto score_with = [&](Index extra) {
-    double score = 0;
-    const auto weight = [&](Index a) { return (picks[a] + (a == extra ? 1 : 0)) / (total + 1); };
-    for (Index a = 0; a < count; ++a) {
-      score += weight(a) * (families[a].validation_crps + distances[a][a] / 2);
-      for (Index b = 0; b < count; ++b) score -= weight(a) * weight(b) * distances[a][b] / 2;
-    }
-    return score;
-  };
-  for (Index pick = 0; pick < kGreedyPicks; ++pick) {
-    Index best = 0;
-    for (Index a = 1; a < count; ++a) best = score_with(a) < score_with(best) ? a : best;
-    ++picks[best];
-    ++total;
-  }
-  for (Index a = 0; a < count; ++a) families[a].weight = picks[a] / total;
 }
 
 Matrix<double> mix(const std::vector<Family>& families,
@@ -199,7 +161,7 @@ FittedEnsemble fit_ensemble(const RowStore<float>& rows, Effort effort, Random r
     families.push_back({MemberKind::kExact});
   }
   Matrix<double> targets(widened<float>(ordered.row(features).left(validated)));
-  weigh(families, predictions, targets, team);
+  choose_weights(families, predictions, targets, team);
   if (plan.has_exact && families.back().weight > 0) {
     exact[0]->condition(ordered, team);
     families.back().copies.push_back(std::move(exact[0]));

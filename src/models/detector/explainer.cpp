@@ -19,6 +19,7 @@ constexpr Index kBins = 128;
 constexpr double kWidestRange = 6;  // in deviations
 // The least misfit that a column is expected to have, in deviations.
 constexpr double kLeastMisfit = 1;
+constexpr double kLeastLevelMisfit = 0.4;
 constexpr float kVoidWeight = 4;
 constexpr float kHeldWeight = 30;
 constexpr float kPartnerShare = 0.9F;
@@ -62,7 +63,7 @@ Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, Team&
       const double gain = 1 / std::max(deviation, (coded ? 1 : high - low) / kWidestRange);
       const double values[kRows] = {low, high, gain, -gain * mean, 1 / deviation};
       for (Index r = 0; r < kRows; ++r) table_[r][first + i] = static_cast<float>(values[r]);
-      least_misfits[u] = std::pow(kLeastMisfit * deviation * gain, 2);
+      least_misfits[u] = std::pow((coded ? kLeastLevelMisfit : kLeastMisfit) * deviation * gain, 2);
     }
     if (!map.info()[first].coded) measure_voids(voids_[u], rows.row(first), extents[0]);
   });

@@ -13,9 +13,6 @@ constexpr Index kAveragingInterval = 20;
 constexpr Index kChecks = 40;
 constexpr double kPatience = 0.4;
 constexpr Index kTile = 128;
-// The CRPS alone would stop training before the modes of a prediction are sharp.
-constexpr double kDensityWeight = 0.2;
-constexpr float kLeastLogDensity = -8;
 
 }  // namespace
 
@@ -66,7 +63,7 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
 double DeepKernelMember::validation_score(const Fold<float>& fold, Team& team) {
   if (!gp_->prepare(team)) return INFINITY;
   double crps = 0;
-  double density = 0;
+  std::vector<double> densities;
   for (std::span<const Index> rest = fold.validation; !rest.empty();
        rest = rest.subspan(std::min<size_t>(kTile, rest.size()))) {
     const ScratchScope scope;
@@ -76,11 +73,9 @@ double DeepKernelMember::validation_score(const Fold<float>& fold, Team& team) {
     MixtureCrps<float>{scores[0], mixture, rows[fold.features()]}.run();
     crps += dot<float>(scores);
     MixtureLogDensity<float>{scores[0], mixture, rows[fold.features()]}.run();
-    // One outlier must not decide when to stop.
-    for (const float value : scores.span()) density += std::max(value, kLeastLogDensity);
+    densities.insert(densities.end(), scores[0], scores[0] + scores.cols);
   }
-  return std::log(std::max(crps, 1e-30)) -
-         kDensityWeight * density / static_cast<double>(fold.validation.size());
+  return held_out_loss(crps / static_cast<double>(densities.size()), densities);
 }
 
 void DeepKernelMember::predict(In<float> u, const Prediction& out) const {

@@ -30,6 +30,17 @@ struct Fold {
   }
 };
 
+// What held-out rows decide by; lower is better. The CRPS alone hardly tells sharp modes from
+// blurred ones, and the floor keeps one outlier from deciding.
+inline double held_out_loss(double mean_crps, std::span<const double> log_densities) {
+  constexpr double kDensityWeight = 0.2;
+  constexpr double kLeastLogDensity = -8;
+  double sum = 0;
+  for (const double value : log_densities) sum += std::max(value, kLeastLogDensity);
+  return std::log(std::max(mean_crps, 1e-30)) -
+         kDensityWeight * sum / static_cast<double>(log_densities.size());
+}
+
 // One model in a Regressor's mixture.
 class Member {
  public:
