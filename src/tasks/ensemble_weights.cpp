@@ -9,8 +9,8 @@ constexpr Index kGreedyPicks = 20;
 
 }  // namespace
 
-// A mixture's CRPS is sum_a w_a E|X_a - y| - sum_ab w_a w_b E|X_a - X_b| / 2, so these means are
-// all that choosing the weights needs. Families are picked greedily, with replacement.
+// A mixture's CRPS is sum_a w_a E|X_a - y| - sum_ab w_a w_b E|X_a - X_b| / 2, so the means of
+// those terms serve every choice of weights. Families are picked greedily, with replacement.
 void choose_weights(std::vector<Family>& families, const std::vector<Matrix<double>>& predictions,
                     In<double> targets, Team& team) {
   const Index count = std::ssize(families);

@@ -32,6 +32,29 @@ void surprises(double* out, const Mixture<double>& mixture, const double* y) {
   std::ranges::transform(values.span(), out, std::negate());
 }
 
+// On a logarithmic scale, a light component far from the rest would decide the mean. Each is drawn
+// in to a few times the typical component's reach.
+void rein_in(const Mixture<double>& m) {
+  constexpr double kLight = 0.01;
+  constexpr double kReaches = 5;
+  const View<double> centres = moments(m).row(0);
+  for (Index i = 0; i < m.cols(); ++i) {
+    const auto squared_reach = [&](Index c) {
+      return std::pow(m.means[c][i] - centres[0][i], 2) + m.variances[c][i];
+    };
+    double typical = 0;
+    for (Index c = 0; c < m.components(); ++c)
+      typical += m.weights[c][i] * std::sqrt(squared_reach(c));
+    for (Index c = 0; c < m.components(); ++c) {
+      const double shrink = kReaches * typical / std::sqrt(squared_reach(c));
+      if (shrink >= 1 || m.weights[c][i] >= kLight || m.variances[c][i] <= kTieBreak * kTieBreak)
+        continue;
+      m.means[c][i] = std::lerp(centres[0][i], m.means[c][i], shrink);
+      m.variances[c][i] *= shrink * shrink;
+    }
+  }
+}
+
 struct FittedRegressor : FittedPredictor {
   std::string kind() const override { return "Regressor"; }
   void serialize_options(const Node& node) override { askance::serialize(node, options); }
@@ -61,6 +84,7 @@ struct FittedRegressor : FittedPredictor {
     const Index last = ensemble.components();
     const Mixture<double> members = out.mixture.row_range(0, last);
     ensemble.predict(features, {members, out.model_variance});
+    if (scale.warped()) rein_in(members);
 
     // The last component is broad, and gains weight as a row becomes unfamiliar. Unlike a blur of
     // the whole prediction, that leaves its modes and spikes standing.

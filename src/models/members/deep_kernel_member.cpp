@@ -12,6 +12,9 @@ constexpr double kDecayingShare = 0.7;
 constexpr Index kAveragingInterval = 20;
 constexpr Index kChecks = 40;
 constexpr double kPatience = 0.4;
+// Over the number of validation rows, the gain that a later check needs. The best of many checks on
+// a few rows would otherwise be the luckiest.
+constexpr double kLuck = 2;
 constexpr Index kTile = 128;
 
 }  // namespace
@@ -24,7 +27,8 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
   const View<float> current = gp_->parameters().learned();
   const Matrix<float> average(current);
   const Matrix<float> best(current);
-  double best_score = INFINITY;
+  // The start is the targets' own distribution, which is right if the features say nothing.
+  double best_score = validation_score(fold, team);
   Index best_step = 0;
   const Index check_interval =
       kAveragingInterval * std::max<Index>(1, steps / (kChecks * kAveragingInterval));
@@ -39,7 +43,7 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
     std::ranges::swap_ranges(current.span(), average.span());
     const double score = validation_score(fold, team);
     std::ranges::swap_ranges(current.span(), average.span());
-    if (score < best_score) {
+    if (score < best_score - kLuck / static_cast<double>(fold.validation.size())) {
       best_score = score;
       best_step = done;
       copy<float>(best, average);

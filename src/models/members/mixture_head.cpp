@@ -2,6 +2,7 @@
 
 #include "compute/arithmetic.h"
 #include "compute/network_rows.h"
+#include "models/members/error_shape.h"
 #include "store/archive.h"
 
 namespace askance {
@@ -12,11 +13,11 @@ constexpr Index kLeastTies = 5;
 constexpr double kLeastSpikeShare = 0.05;
 constexpr double kSpikeVariance = 1e-8;
 constexpr double kLeastDeviation = 1e-3;
-// Before the softplus of the five widths and of the shared scale, which starts at one.
+// Before the softplus of the five widths and of the shared scale.
 template <class T>
 constexpr T kWidthGains[] = {2, 2, 2, 2, 2, 3};
-template <class T>
-constexpr T kWidthShifts[] = {0, 0, 0, 0, 0, static_cast<T>(0.54)};
+
+double before_softplus(double value) { return value + std::log(-std::expm1(-value)); }
 
 }  // namespace
 
@@ -34,16 +35,24 @@ MixtureHead<T>::MixtureHead(std::span<const T> targets) {
   std::sort(spikes.begin(), spikes.end(), std::greater());
   spikes.resize(std::min<size_t>(spikes.size(), kMostSpikes));
 
-  offsets_ = Matrix<T>(2, kFree + std::ssize(spikes));
+  offsets_ = Matrix<T>(3, kFree + std::ssize(spikes));
   double rest = 1;
   for (Index s = 0; s < std::ssize(spikes); ++s) {
     offsets_[0][kFree + s] = static_cast<T>(std::log(spikes[s].first));
     offsets_[1][kFree + s] = spikes[s].second;
     rest -= spikes[s].first;
   }
+  // The Gaussians start as the other targets' own distribution, so its modes are sharp even if
+  // training stops early.
+  std::vector<double> others;
+  std::ranges::copy_if(sorted, std::back_inserter(others), [&](T y) {
+    return std::ranges::find(spikes, y, &std::pair<double, T>::second) == spikes.end();
+  });
+  const Matrix<double> modes = fit_modes(others, kFree);
   for (Index c = 0; c < kFree; ++c) {
-    offsets_[0][c] = static_cast<T>(std::log(std::max(rest, 0.05) / kFree));
-    offsets_[1][c] = sorted[(2 * c + 1) * std::ssize(sorted) / (2 * kFree)];
+    offsets_[0][c] = static_cast<T>(std::log(std::max(rest, 0.05) * modes[0][c]));
+    offsets_[1][c] = static_cast<T>(modes[1][c]);
+    offsets_[2][c] = static_cast<T>(before_softplus(std::sqrt(modes[2][c])));
   }
 }
 
@@ -61,7 +70,10 @@ typename MixtureHead<T>::Trace MixtureHead<T>::forward(In<T> outputs, In<T> extr
   AffineRows<T>{weights, outputs.top(components()), nullptr, offsets_[0]}.run();
   SoftmaxColumns<T>{weights}.run();
   AffineRows<T>{trace.widths, outputs.row_range(components(), kFree + 1), kWidthGains<T>}.run();
-  Activate<T>{trace.widths, trace.slopes, kWidthShifts<T>, Activation::kSoftplus}.run();
+  T shifts[kFree + 1];
+  std::copy_n(offsets_[2], kFree, shifts);
+  shifts[kFree] = static_cast<T>(before_softplus(1));
+  Activate<T>{trace.widths, trace.slopes, shifts, Activation::kSoftplus}.run();
   AffineRows<T>{means, means, nullptr, offsets_[1]}.run();
   Combine<T>{trace.places, outputs.row_range(components() + kFree + 1, kFree)}.run();
   add(trace.places, means.top(kFree));
@@ -102,7 +114,7 @@ View<T> MixtureHead<T>::backward(const Trace& trace, const Mixture<T>& adjoint,
 
 template <class T>
 void MixtureHead<T>::serialize(const Node& node) {
-  node.tensor("offsets", offsets_, 2);
+  node.tensor("offsets", offsets_, 3);
   require_between("the number of a member's components", components(), kFree, kFree + kMostSpikes);
 }
 

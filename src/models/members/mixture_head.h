@@ -41,7 +41,7 @@ class MixtureHead {
  private:
   static constexpr Index kFree = 5;
 
-  Matrix<T> offsets_;  // of the logits, and of the means
+  Matrix<T> offsets_;  // of the logits, the places and the widths
 };
 
 }  // namespace askance
