@@ -1,10 +1,8 @@
-#include <numeric>
-
 #include "compute/arithmetic.h"
-#include "gp/kmeans.h"
 #include "models/detector/encoder.h"
 #include "models/detector/explainer.h"
 #include "tasks/alarm.h"
+#include "tasks/detector_sample.h"
 #include "tasks/fitted.h"
 #include "tasks/novelty.h"
 #include "tasks/options.h"
@@ -14,81 +12,8 @@ namespace {
 
 constexpr Index kMostFitCells = Index{1} << 26;
 constexpr Index kMostCalibrationScores = 5000;
-constexpr Index kMostStrays = 10;
-constexpr float kStrayGaps[] = {2.5F, 2};  // in a row's length, and in its largest feature
 constexpr double kRememberedShare = 0.1;
 constexpr double kExplainerAlpha = 0.01;
-
-// The rows that a fit uses, in random order.
-struct Sample {
-  std::vector<Index> rows;
-  Matrix<float> features;
-  std::vector<uint64_t> keys;
-  std::vector<float> novel;  // cells in each row
-
-  void keep(const std::vector<Index>& picks) {
-    const ScratchScope scope;
-    features = Matrix<float>(pick_columns(features, picks));
-    const auto pick = [&](auto& values) {
-      for (size_t i = 0; i < picks.size(); ++i) values[i] = values[picks[i]];
-      values.resize(picks.size());
-    };
-    pick(rows);
-    pick(keys);
-    pick(novel);
-  }
-};
-
-// (2, rows): each row's squared length, and its largest square, which many columns cannot dilute.
-// A number is measured against its column's mean deviation among these rows, raised where most
-// cells tie, or every entry of a sparse column would look far.
-View<float> squared_sizes(In<float> features, const std::vector<FeatureInfo>& info) {
-  const View<float> sizes = scratch_zeros<float>(2, features.cols);
-  for (Index f = 0; f < features.rows; ++f) {
-    double sum = 0;
-    double differing = 0;
-    for (const float x : features.span(f)) {
-      sum += std::abs(x);
-      differing += x != 0 ? 1 : 0;
-    }
-    const auto gain =
-        static_cast<float>(info[f].coded || sum < 1e-30
-                               ? 1
-                               : std::sqrt(differing * static_cast<double>(features.cols)) / sum);
-    for (Index i = 0; i < features.cols; ++i) {
-      const float square = (gain * features[f][i]) * (gain * features[f][i]);
-      sizes[0][i] += square;
-      sizes[1][i] = std::max(sizes[1][i], square);
-    }
-  }
-  return sizes;
-}
-
-// The square above which at most `most` rows lie far beyond all the others.
-float stray_bar(std::span<const float> squares, Index most, float gap) {
-  std::vector<float> largest(most + 1);
-  std::ranges::partial_sort_copy(squares, largest, std::greater());
-  while (most > 0 && !(largest[most - 1] > gap * gap * largest[most])) --most;
-  return largest[most];
-}
-
-// A handful of rows, far beyond all the others, cannot make their own region normal. The furthest
-// inflates its column's scale and so hides the next, hence the rounds.
-void drop_strays(Sample& sample, const std::vector<FeatureInfo>& info) {
-  const Index n = sample.features.cols;
-  const Index fewest = n - std::min({kMostStrays, std::max<Index>(3, n / 50), n / 10});
-  for (Index norm = 0; norm < 2 && sample.features.cols > fewest;) {
-    const ScratchScope scope;
-    const View<float> squares = squared_sizes(sample.features, info).row(norm);
-    const float bar = stray_bar(squares.span(), squares.cols - fewest, kStrayGaps[norm]);
-    std::vector<Index> kept;
-    for (Index i = 0; i < squares.cols; ++i) {
-      if (squares[0][i] <= bar) kept.push_back(i);
-    }
-    norm = std::ssize(kept) < squares.cols ? 0 : norm + 1;
-    if (norm == 0) sample.keep(kept);
-  }
-}
 
 struct FittedDetector : Fitted {
   std::string kind() const override { return "Detector"; }

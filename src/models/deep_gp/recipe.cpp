@@ -32,7 +32,7 @@ DeepGpRecipe::DeepGpRecipe(const DeepGPOptions& options, Index rows)
   samples = has_latent ? options.n_importance : 1;
   if (options.schedule == DeepGPSchedule::kFast) {
     diagonal = carry_latent = brisk = true;
-    steps = std::clamp<Index>(rows, 2000, 11'000);
+    steps = std::clamp<Index>(rows + rows / 4, 2000, 16'000);
     batch = has_latent ? 128 : 256;
     adam_rate = 0.02;
     natural_rate = 0.05;
