@@ -21,7 +21,7 @@ double mean_size(double mean, double variance) {
 template <class T>
 struct Drawn {
   Drawn(Index rows, Index cols)
-      : weights(rows, cols, [&](Index r, Index) { return (r + 1.0) / (rows * (rows + 1) / 2); }),
+      : weights(rows, cols, [&](Index r, Index) { return 2.0 * (r + 1) / (rows * (rows + 1)); }),
         means(rows, cols),
         variances(rows, cols, 0.2, 2) {}
 
