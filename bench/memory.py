@@ -18,7 +18,7 @@ def report(what: str, call: Callable[..., Any], *arguments: Any) -> None:
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = resident_mb("VmRSS")
     output = getattr(call(*arguments), "nbytes", 0) * 1e-6
-    print(f"| {what} | {resident_mb('VmHWM') - before - output:.0f} MB |", flush=True)
+    print(f"| {what} | {max(0, resident_mb('VmHWM') - before - output):.0f} MB |", flush=True)
 
 
 def main() -> None:
