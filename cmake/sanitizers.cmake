@@ -26,11 +26,12 @@ if(ASKANCE_PYTHON)
 
   # Python is not sanitized, so the runtime must be loaded before it, and the C++ library with it
   # for exceptions to pass. Python's own leaks are not of interest.
-  set(runtime asan)
+  set(runtime libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so)
   if(ASKANCE_SANITIZERS MATCHES thread)
-    set(runtime tsan)
+    # GCC's, because clang 14's crashes any program that preloads it.
+    set(runtime libtsan.so)
   endif()
-  foreach(library libclang_rt.${runtime}-${CMAKE_SYSTEM_PROCESSOR}.so libstdc++.so)
+  foreach(library ${runtime} libstdc++.so)
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
                     OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
     string(APPEND preload ":${path}")
