@@ -1,6 +1,6 @@
 """The deep GP poster's table of test log-likelihoods, on the ten sets that are public."""
 
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 from protocol import POSTER_REGRESSION_SETS, regression_split, sample_scores
@@ -16,6 +16,8 @@ MODELS = [
 ]
 # The poster's last column, in the order of POSTER_REGRESSION_SETS.
 PUBLISHED = [-0.91, 0.20, 1.97, 0.03, -0.11, 2.72, 3.95, 1.27, 2.26, 2.98]
+# These have 52 and 107 test rows, so one split says little, and five cost little.
+SMALL_SETS, SMALL_SPLITS = ["forest", "solar"], 5
 
 
 def regression_set(name: str, stack: str, inference: str, split: int, schedule: str) -> Figures:
@@ -28,14 +30,14 @@ def regression_set(name: str, stack: str, inference: str, split: int, schedule: 
 
 def uci(work: Workspace) -> None:
     sets, options = POSTER_REGRESSION_SETS, work.options
-    jobs = [
-        (name, *model, split, options.schedule)
-        for name, model, split in product(sets, MODELS, range(options.splits))
-    ]
-    runs = work.run(regression_set, jobs)
-    table = np.reshape([run["kde_ll"] for run in runs.values()], (len(sets), len(MODELS), -1)).mean(
-        axis=2
-    )
+    splits = {n: max(options.splits, SMALL_SPLITS if n in SMALL_SETS else 1) for n in sets}
+    jobs = {
+        (name, model): [(name, *model, split, options.schedule) for split in range(splits[name])]
+        for name, model in product(sets, MODELS)
+    }
+    runs = work.run(regression_set, chain(*jobs.values()))
+    means = [np.mean([runs[job]["kde_ll"] for job in own]) for own in jobs.values()]
+    table = np.reshape(means, (len(sets), len(MODELS)))
     rows = [
         [name, *row, published] for name, row, published in zip(sets, table, PUBLISHED, strict=True)
     ]

@@ -1,38 +1,50 @@
 #include "models/deep_gp/paths.h"
 
+#include <numeric>
+
 #include "compute/arithmetic.h"
 
 namespace askance {
 namespace {
 
 constexpr Index kColumnsAPass = 128;
+// A rare mode lies in the tails of a latent variable, which equal strata do not reach. So the
+// strata are those of a wider normal, and paths are weighted back. A few paths cannot afford that.
+constexpr double kWidening = 1.5;
+constexpr Index kFewestWidenedPairs = 16;
 
 }  // namespace
 
 template <class T>
 Paths<T>::Paths(const DeepGpStack<T>& stack, Index wanted, Random random)
     : stack_(stack),
-      noise_(stack.noise_rows(), stack.hidden().empty() ? 1 : 2 * ceil_div(wanted, 2)) {
+      noise_(stack.noise_rows(), stack.hidden().empty() ? 1 : 2 * ceil_div(wanted, 2)),
+      weights_(count(), 1) {
   const Index pairs = count() / 2;
   const std::vector<double> strata = normal_strata(pairs);
+  const double widening = pairs >= kFewestWidenedPairs ? kWidening : 1;
   Index r = 0;
   for (const auto& layer : stack.hidden()) {
     const auto* inner = std::get_if<InnerLayer<T>>(&layer);
     for (const Index end = r + (inner != nullptr ? inner->outputs() : 1); r < end; ++r) {
       for (Index pair = 0; pair < pairs; ++pair) {
-        const auto value = static_cast<T>(strata[random.fork(r).permuted(pair, pairs)]);
+        const double stratum = strata[random.fork(r).permuted(pair, pairs)];
+        const auto value = static_cast<T>(inner != nullptr ? stratum : widening * stratum);
+        weights_[2 * pair] *= std::exp((stratum * stratum - double{value} * value) / 2);
+        weights_[2 * pair + 1] = weights_[2 * pair];
         noise_[r][2 * pair] = value;
         noise_[r][2 * pair + 1] = inner != nullptr ? -value : value;
       }
     }
   }
+  const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+  for (double& weight : weights_) weight /= total;
 }
 
 template <class T>
 void Paths<T>::predict(In<T> x, const Prediction& out) const {
   const Index paths = count();
-  const auto share = 1 / static_cast<double>(paths);
-  fill(out.mixture.weights, share);
+  for (Index path = 0; path < paths; ++path) fill(out.mixture.weights.row(path), weights_[path]);
   std::fill_n(out.model_variance, x.cols, 0);
   // Column c of the whole job is path c % paths of row c / paths.
   for (Index first = 0; first < x.cols * paths; first += kColumnsAPass) {
@@ -56,7 +68,7 @@ void Paths<T>::predict(In<T> x, const Prediction& out) const {
       const double half_gap = paths > 1 ? (trace.mean[0][c] - trace.mean[0][c ^ 1]) / 2 : 0;
       out.mixture.means[path][row] = trace.mean[0][c];
       out.mixture.variances[path][row] = variance + noise_variance;
-      out.model_variance[row] += share * (variance + half_gap * half_gap);
+      out.model_variance[row] += weights_[path] * (variance + half_gap * half_gap);
     }
   }
 }

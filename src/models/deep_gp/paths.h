@@ -20,6 +20,7 @@ class Paths {
  private:
   const DeepGpStack<T>& stack_;
   Matrix<T> noise_;
+  std::vector<double> weights_;
 };
 
 }  // namespace askance
