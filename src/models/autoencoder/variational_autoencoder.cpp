@@ -7,8 +7,9 @@
 namespace askance {
 namespace {
 
-// The weight that Zhao, Song and Ermon give the discrepancy.
-constexpr double kDiscrepancyWeight = 1000;
+// For each feature. Zhao, Song and Ermon weight the discrepancy by 1,000 on 784 pixels; that weight
+// on a narrow table would drown the likelihood.
+constexpr double kDiscrepancyWeight = 1000.0 / 784;
 constexpr Index kProposals = 4;
 
 template <class T>
@@ -28,7 +29,7 @@ std::unique_ptr<Encoder<T>> make_encoder(Parameters<T>& parameters, AutoencoderK
 // latents and as many draws from the prior, under exp(-|z - z'|^2 / 2D). Adds its derivative to
 // d_z.
 template <class T>
-double discrepancy_term(In<T> z, View<T> d_z, Random random) {
+double discrepancy_term(In<T> z, View<T> d_z, Index features, Random random) {
   const Index n = z.cols;
   const T shrink = 1 / std::sqrt(static_cast<T>(z.rows));
   const View<T> both = scratch<T>(z.rows, 2 * n);
@@ -39,7 +40,8 @@ double discrepancy_term(In<T> z, View<T> d_z, Random random) {
   transpose(points, both);
   const Covariance<T> k = scratch_covariance<T>(KernelFamily::kRbf, 2 * n, 2 * n);
   covariance<T>(KernelFamily::kRbf, k, points, squared_norms<T>(points)[0], both);
-  const auto weight = static_cast<T>(kDiscrepancyWeight / static_cast<double>(n * n));
+  const auto weight = static_cast<T>(kDiscrepancyWeight * static_cast<double>(features) /
+                                     static_cast<double>(n * n));
   const View<T> d_k = scratch_filled<T>(2 * n, 2 * n, weight);
   fill(d_k.top(n).left(n), -weight);
   fill(d_k.row_range(n, n).col_range(n, n), -weight);
@@ -110,7 +112,7 @@ double VariationalAutoencoder<T>::accumulate(const Tile& tile, const Tensors<T>&
   if (kind_ == AutoencoderKind::kInfoVae) {
     const View<T> pull = scratch_zeros<T>(latents_, n);
     const T part = share * static_cast<T>(n);
-    value += part * discrepancy_term<T>(z, pull, tile.random.fork(-1 - tile.position));
+    value += part * discrepancy_term<T>(z, pull, x.rows, tile.random.fork(-1 - tile.position));
     add(d_z, pull, part);
   }
   const Posterior<T> d_q{scratch_zeros<T>(latents_, n), scratch_zeros<T>(latents_, n)};
