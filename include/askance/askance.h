@@ -2,6 +2,7 @@
 
 #include "askance/autoencoder.h"
 #include "askance/baselines.h"
+#include "askance/census.h"
 #include "askance/deep_gp.h"
 #include "askance/detector.h"
 #include "askance/drift.h"

@@ -45,6 +45,12 @@ class Detector : public Model {
   Detector with_alpha(double alpha) const;
 
   Explanation explain(const Table& rows, const Runtime& runtime = {}) const;
+
+  /// `anomaly_score` and `explain` for rows of the training table, or of the one that it is a
+  /// sample of. A gap, a level or a change that no other row has then counts as new.
+  std::vector<double> own_score(const Table& rows, const Runtime& runtime = {}) const;
+  Explanation explain_own(const Table& rows, const Runtime& runtime = {}) const;
+
   /// (rows, 2): a map, on the two main axes of the inducing points.
   Array embed(const Table& rows, const Runtime& runtime = {}) const;
 };

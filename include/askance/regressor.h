@@ -25,6 +25,10 @@ struct Scored {
   std::vector<double> p_values;
 };
 
+/// Has a mixture's members trained elsewhere. It returns `Regressor::train_member(job, i)` for each
+/// `i` below `count`, from any processes of this release.
+using MemberDelegate = std::function<std::vector<std::string>(const std::string& job, Index count)>;
+
 /// Predictive distributions with nothing to tune: a validation-weighted mixture of GP models.
 class Regressor : public Predictor {
  public:
@@ -32,13 +36,17 @@ class Regressor : public Predictor {
 
   /// Rows whose target is NaN are left out.
   static Regressor fit(const Table& rows, std::span<const double> target,
-                       const RegressorOptions& options = {}, const Runtime& runtime = {});
+                       const RegressorOptions& options = {}, const Runtime& runtime = {},
+                       const MemberDelegate& delegate = {});
+  static std::string train_member(std::string_view job, Index index, const Runtime& runtime = {});
 
   /// How unlike the training rows each input is.
   Scored unfamiliarity(const Table& rows, const Runtime& runtime = {}) const;
   /// How unlikely each target is, given its row. NaN gives NaN.
   Scored surprise(const Table& rows, std::span<const double> target,
                   const Runtime& runtime = {}) const;
+  /// The least that `surprise` can give.
+  double smallest_p_value() const;
 
   std::vector<MemberSummary> members() const;
   /// For each column of the training table, its share of how far predictions move when a column is

@@ -31,6 +31,8 @@ struct Column {
   std::shared_ptr<const void> owner;
 };
 
+class Census;
+
 /// The input of every model. A model matches columns by name, or by position when either the
 /// training table or this one came from `from_rows`.
 class Table {
@@ -51,6 +53,12 @@ class Table {
   /// The given rows of this table, without copying a cell.
   Table select(std::vector<Index> rows) const;
 
+  /// Marks these rows as a uniform sample of a larger table. A fit then takes each column's range,
+  /// gaps and levels from the census of that table.
+  Table as_sample_of(Census census) const;
+  /// Null unless this is such a sample.
+  const Census* census() const { return census_.get(); }
+
   Index rows() const { return rows_; }
   bool named() const { return named_; }
   const std::vector<Column>& columns() const { return *columns_; }
@@ -62,6 +70,7 @@ class Table {
   bool named_;
   std::shared_ptr<std::vector<Column>> columns_;
   std::shared_ptr<const std::vector<Index>> selection_;
+  std::shared_ptr<const Census> census_;
 };
 
 /// Overrides of what Askance would guess about columns.
@@ -79,6 +88,8 @@ struct ColumnSummary {
   Index gaps = 0;
   /// A category's levels, the most frequent first.
   std::vector<std::string> levels;
+  /// How many training rows have each level.
+  std::vector<Index> counts;
 };
 
 }  // namespace askance

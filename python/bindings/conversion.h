@@ -9,6 +9,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "askance/askance.h"
+#include "tasks/options.h"
 
 namespace askance::python {
 
@@ -19,6 +20,20 @@ using Vector = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::
 
 inline std::span<const double> span_of(const Vector& vector) {
   return {vector.data(), vector.size()};
+}
+
+inline nb::bytes bytes_of(const std::string& bytes) {
+  return nb::bytes(bytes.data(), bytes.size());
+}
+inline std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+template <class Options>
+Options parse(const std::string& json) {
+  Archive archive = Archive::from_json(json);
+  Options options;
+  serialize(archive.reader(), options);
+  if constexpr (requires { options.checkpoint; }) serialize(archive.reader(), options.checkpoint);
+  return options;
 }
 
 // NumPy takes over the memory; nothing is copied.

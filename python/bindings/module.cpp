@@ -1,17 +1,7 @@
 #include "conversion.h"
-#include "tasks/options.h"
 
 namespace askance::python {
 namespace {
-
-template <class Options>
-Options parse(const std::string& json) {
-  Archive archive = Archive::from_json(json);
-  Options options;
-  serialize(archive.reader(), options);
-  if constexpr (requires { options.checkpoint; }) serialize(archive.reader(), options.checkpoint);
-  return options;
-}
 
 using askance::python::to_python;
 
@@ -79,6 +69,21 @@ Kind fit_target(const Run& run, Rows rows, const Vector& y, const std::string& j
   });
 }
 
+// `train(job, count)` returns a list of bytes.
+Regressor fit_through(const nb::object& train, const Run& run, Rows rows, const Vector& y,
+                      const std::string& json) {
+  const MemberDelegate delegate = [&](const std::string& job, Index count) {
+    const nb::gil_scoped_acquire hold;
+    std::vector<std::string> results;
+    for (const nb::handle result : train(bytes_of(job), count))
+      results.emplace_back(view_of(nb::cast<nb::bytes>(result)));
+    return results;
+  };
+  return released(run, [&](const Runtime& runtime) {
+    return Regressor::fit(rows, span_of(y), parse<RegressorOptions>(json), runtime, delegate);
+  });
+}
+
 void bind_model(nb::module_& module) {
   nb::class_<Model>(module, "Model")
       .def_prop_ro("kind", &Model::kind)
@@ -87,14 +92,9 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("training_rows", &Model::training_rows)
       .def_prop_ro("named", &Model::named)
       .def("save", &Model::save, nb::call_guard<nb::gil_scoped_release>())
-      .def("to_bytes", [](const Model& self) {
-        const std::string bytes = self.to_bytes();
-        return nb::bytes(bytes.data(), bytes.size());
-      });
+      .def("to_bytes", [](const Model& self) { return bytes_of(self.to_bytes()); });
   module.def("load", &load, nb::call_guard<nb::gil_scoped_release>());
-  module.def("from_bytes", [](const nb::bytes& bytes) {
-    return from_bytes({bytes.c_str(), bytes.size()});
-  });
+  module.def("from_bytes", [](const nb::bytes& bytes) { return from_bytes(view_of(bytes)); });
   nb::class_<TrainingSummary>(module, "TrainingSummary")
       .def_ro("steps", &TrainingSummary::steps)
       .def_ro("rollbacks", &TrainingSummary::rollbacks)
@@ -112,6 +112,8 @@ void bind_detectors(nb::module_& module) {
                   })
       .def("anomaly_score", method<Rows>(&Detector::anomaly_score))
       .def("explain", method<Rows>(&Detector::explain))
+      .def("own_score", method<Rows>(&Detector::own_score))
+      .def("explain_own", method<Rows>(&Detector::explain_own))
       .def("embed", method<Rows>(&Detector::embed))
       .def("p_values",
            [](const Detector& self, const Vector& scores) {
@@ -200,8 +202,17 @@ void bind_predictors(nb::module_& module) {
       .def_ro("validation_crps", &MemberSummary::validation_crps);
   model_class<Regressor, Predictor>(module, "Regressor")
       .def_static("fit", &fit_target<Regressor, RegressorOptions>)
+      .def_static("fit_through", &fit_through)
+      .def_static("train_member",
+                  [](const Run& run, const nb::bytes& job, Index index) {
+                    const std::string_view bytes = view_of(job);
+                    return bytes_of(released(run, [&](const Runtime& runtime) {
+                      return Regressor::train_member(bytes, index, runtime);
+                    }));
+                  })
       .def("unfamiliarity", method<Rows>(&Regressor::unfamiliarity))
       .def("surprise", method<Rows, Values>(&Regressor::surprise))
+      .def_prop_ro("smallest_p_value", &Regressor::smallest_p_value)
       .def_prop_ro("members", &Regressor::members)
       .def_prop_ro("importances", &Regressor::importances);
   model_class<baselines::ConditionalVAE, Predictor>(module, "ConditionalVAE")

@@ -55,12 +55,28 @@ void bind_tables(nb::module_& module) {
       .value("time", ColumnKind::kTime)
       .value("text", ColumnKind::kText);
 
+  nb::class_<Census> census(module, "Census");
   nb::class_<Table> table(module, "Table");
+  census.def(nb::init<>())
+      .def_static("of",
+                  [](const Run& run, const Table& part, const std::string& json) {
+                    return released(run, [&](const Runtime& runtime) {
+                      return Census(part, parse<ModelOptions>(json), runtime);
+                    });
+                  })
+      .def("merge", &Census::merge)
+      .def_prop_ro("rows", &Census::rows)
+      .def("__getstate__", [](const Census& self) { return bytes_of(self.to_bytes()); })
+      .def("__setstate__", [](Census& self, const nb::bytes& bytes) {
+        new (&self) Census(Census::from_bytes(view_of(bytes)));
+      });
+
   table.def(nb::init<Index, bool>())
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("named", &Table::named)
       .def_prop_ro("width", [](const Table& self) { return self.columns().size(); })
       .def("name", [](const Table& self, size_t column) { return self.columns().at(column).name; })
+      .def("as_sample_of", &Table::as_sample_of)
       .def("slice", [](const Table& self, Index first, Index count) {
         std::vector<Index> rows(std::clamp<Index>(self.rows() - first, 0, count));
         std::iota(rows.begin(), rows.end(), first);
@@ -75,7 +91,8 @@ void bind_tables(nb::module_& module) {
       .def_ro("kind", &ColumnSummary::kind)
       .def_ro("left_out", &ColumnSummary::left_out)
       .def_ro("gaps", &ColumnSummary::gaps)
-      .def_ro("levels", &ColumnSummary::levels);
+      .def_ro("levels", &ColumnSummary::levels)
+      .def_ro("counts", &ColumnSummary::counts);
 }
 
 }  // namespace askance::python

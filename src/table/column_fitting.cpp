@@ -19,10 +19,6 @@ constexpr Index kLeastCounter = 50;
 // A level's effect is shrunk as if this many average rows had the level too.
 constexpr double kEffectPriorRows = 5;
 
-bool lists(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
 // id, order_id, OrderID, "Order No.", index, "Unnamed: 0"
 bool named_like_an_identifier(const std::string& name) {
   std::vector<std::string> words(1);
@@ -44,7 +40,7 @@ bool named_like_an_identifier(const std::string& name) {
 // they count the rows one by one. A column of an unnamed array is always taken at face value.
 bool labels_rows(const Table& table, const CellReader& reader, const ColumnModel& model,
                  bool supervised) {
-  const Index cells = table.rows() - model.gaps;
+  const Index cells = whole_rows(table) - model.gaps;
   if (!table.named() || model.kind != ColumnKind::kNumber || cells < kLeastIdentifiers)
     return false;
   const bool counts_rows = !supervised && cells >= kLeastCounter &&
@@ -52,13 +48,14 @@ bool labels_rows(const Table& table, const CellReader& reader, const ColumnModel
   if (!counts_rows && !named_like_an_identifier(model.name)) return false;
   std::vector<double> values;
   reader.scan(table, [&](double cell) {
-    if (cell == std::floor(cell)) values.push_back(cell);
+    if (!std::isnan(cell)) values.push_back(cell);
   });
-  if (std::ssize(values) < cells) return false;
+  if (!std::ranges::all_of(values, [](double cell) { return cell == std::floor(cell); }))
+    return false;
   std::sort(values.begin(), values.end());
   const auto distinct =
       static_cast<double>(std::unique(values.begin(), values.end()) - values.begin());
-  return distinct >= kNearlyAll * static_cast<double>(cells);
+  return distinct >= kNearlyAll * static_cast<double>(values.size());
 }
 
 // A cycle counts if the rows cover it twice, and their times are fine enough to move within it.
@@ -74,9 +71,8 @@ void fit_cycles(const Table& table, const CellReader& reader, ColumnModel& model
   if (range > 0) model.scale = range;
 }
 
-void fit_values(const Table& table, const Table& sample, const Column& column, bool supervised,
+void fit_values(const Table& table, const Table& sample, const CellReader& reader,
                 ColumnModel& model) {
-  const CellReader reader(column);
   std::vector<double> seen;
   const auto keep = [&](double cell) {
     if (!std::isnan(cell)) seen.push_back(cell);
@@ -114,8 +110,26 @@ void fit_values(const Table& table, const Table& sample, const Column& column, b
   model.differing = differing;
   if (differing > 0)
     model.scale = std::max(deviations / static_cast<double>(table.rows() - gaps), 1e-300);
-  if (model.kind == ColumnKind::kTime) fit_cycles(table, reader, model);
-  if (labels_rows(table, reader, model, supervised)) model.left_out = "an identifier";
+}
+
+// A sample knows the centre and the scale well enough, but not the ends or what is rare.
+void widen_to(const ColumnCensus& census, const Table& table, ColumnModel& model) {
+  const bool unseen = model.gaps == table.rows();
+  // Numbers that came as text have no census, and are left as the sample has them.
+  model.gaps = unseen || census.values > 0 ? whole_rows(table) - census.values : model.gaps;
+  if (census.values == 0) return;
+  require(std::isfinite(census.highest - census.lowest), "the numbers in column '", model.name,
+          "' are too large to add up");
+  if (unseen) model.centre = census.lowest;
+  if (model.differing == 0 && census.highest > census.lowest)
+    model.scale =
+        std::max((census.highest - census.lowest) / static_cast<double>(table.rows()), 1e-300);
+  model.lowest = census.lowest;
+  model.highest = census.highest;
+  model.differing = model.centre == census.lowest ? census.values - census.at_lowest
+                    : model.centre == census.highest
+                        ? census.values - census.at_highest
+                        : std::max(model.differing, census.at_lowest + census.at_highest);
 }
 
 // Text is taken for numbers or times if nearly all of it spells them; a stray word is then an
@@ -139,37 +153,19 @@ bool spells_values(const Column& column, const std::vector<Index>& counts) {
   return values > words && (words <= 1 || values >= kNearlyAll * (values + words));
 }
 
-LevelIndex count_levels(const Table& table, const Column& column,
-                        const std::vector<Index>& code_counts) {
-  LevelIndex counts;
-  if (std::holds_alternative<const int32_t*>(column.cells)) {
-    for (size_t code = 0;
-         code < code_counts.size() && std::ssize(counts) <= limits::kCategoryLevels + 1; ++code) {
-      if (code_counts[code] > 0) counts[level_name(column.levels[code])] += code_counts[code];
-    }
-  } else {
-    CellReader(column).scan(table, [&](double cell) {
-      if (std::ssize(counts) <= limits::kCategoryLevels + 1)
-        ++counts[level_name(cell, column.kind)];
-    });
-  }
-  counts.erase("");
-  return counts;
-}
-
-void fit_levels(const Table& table, const LevelIndex& counts, ColumnModel& model) {
+void fit_levels(Index rows, const LevelIndex& counts, ColumnModel& model) {
   require(std::ssize(counts) <= limits::kCategoryLevels, "column '", model.name,
           "' has more than the limit of ", limits::kCategoryLevels,
           " levels; ignore it, or merge its levels");
   std::vector<std::pair<Index, std::string>> ranked;
   for (const auto& [level, count] : counts) ranked.emplace_back(-count, level);
   std::sort(ranked.begin(), ranked.end());
-  model.gaps = table.rows();
+  model.gaps = rows;
   for (auto& [count, level] : ranked) {
     model.level_index[level] = std::ssize(model.levels);
     model.levels.push_back(std::move(level));
     model.counts.push_back(-count);
-    model.gaps += count;
+    model.gaps = std::max<Index>(model.gaps + count, 0);
   }
 }
 
@@ -203,10 +199,35 @@ bool nearly_all_distinct(const std::vector<Index>& counts) {
 
 }  // namespace
 
+bool lists(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+LevelIndex count_levels(const Table& table, const Column& column,
+                        const std::vector<Index>& code_counts) {
+  LevelIndex counts;
+  if (std::holds_alternative<const int32_t*>(column.cells)) {
+    for (size_t code = 0;
+         code < code_counts.size() && std::ssize(counts) <= limits::kCategoryLevels + 1; ++code) {
+      if (code_counts[code] > 0) counts[level_name(column.levels[code])] += code_counts[code];
+    }
+  } else {
+    CellReader(column).scan(table, [&](double cell) {
+      if (std::ssize(counts) <= limits::kCategoryLevels + 1)
+        ++counts[level_name(cell, column.kind)];
+    });
+  }
+  counts.erase("");
+  return counts;
+}
+
 Index effect_fold(Index row) { return Random().fork(row).below(ColumnModel::kEffectFolds); }
 
-ColumnModel fit_column(const Table& table, const Table& sample, const Column& column,
+ColumnModel fit_column(const Table& table, const Table& sample, Index position,
                        const ColumnOptions& options, std::span<const float> target) {
+  const Column& column = table.columns()[position];
+  const ColumnCensus* census =
+      table.census() != nullptr ? &table.census()->columns()[position] : nullptr;
   ColumnModel model;
   model.name = column.name;
   model.kind = column.kind;
@@ -229,14 +250,24 @@ ColumnModel fit_column(const Table& table, const Table& sample, const Column& co
   }
 
   if (model.is_category()) {
-    fit_levels(table, count_levels(table, column, code_counts), model);
+    LevelIndex counts = count_levels(table, column, code_counts);
+    const bool complete = census != nullptr && !census->crowded;
+    if (complete) {
+      for (const auto& [level, count] : census->levels) counts[level] = count;
+    }
+    fit_levels(complete ? whole_rows(table) : table.rows(), counts, model);
     if (!target.empty() && std::ssize(model.levels) > ColumnModel::kMostOneHotLevels) {
       fit_effects(table, column, target, model);
     }
   } else {
-    fit_values(table, sample, column, !target.empty(), model);
+    const CellReader reader(column);
+    fit_values(table, sample, reader, model);
+    if (census != nullptr) widen_to(*census, table, model);
+    if (model.kind == ColumnKind::kTime) fit_cycles(table, reader, model);
+    if (labels_rows(table, reader, model, !target.empty())) model.left_out = "an identifier";
   }
-  if (model.gaps == table.rows()) model.left_out = "empty";
+  if (model.is_category() ? model.levels.empty() : model.gaps == whole_rows(table))
+    model.left_out = "empty";
   return model;
 }
 

@@ -1,12 +1,24 @@
 #pragma once
 
+#include "askance/census.h"
 #include "table/column_model.h"
 
 namespace askance {
 
+bool lists(const std::vector<std::string>& names, const std::string& name);
+
+// The rows of the table, or of the one that it is a sample of.
+inline Index whole_rows(const Table& table) {
+  return table.census() != nullptr ? table.census()->rows() : table.rows();
+}
+
+// The rows of each level. `code_counts` comes from `count_codes`, if the column has codes.
+LevelIndex count_levels(const Table& table, const Column& column,
+                        const std::vector<Index>& code_counts);
+
 // Decides what a column of the training table holds, and learns its statistics. `target` is
 // standardised, or empty.
-ColumnModel fit_column(const Table& table, const Table& sample, const Column& column,
+ColumnModel fit_column(const Table& table, const Table& sample, Index position,
                        const ColumnOptions& options, std::span<const float> target);
 
 // The fold that a training row is left out of. It is random, since levels often take turns.

@@ -27,7 +27,6 @@ struct ColumnModel : ColumnSummary {
   double highest = 0;
   Index differing = 0;          // cells that are not `centre`
   std::vector<double> cycles;   // periods, in seconds
-  std::vector<Index> counts;    // of each level
   std::vector<double> effects;  // of each level
   // A training row must not see its own target: these leave out one fold of the rows each.
   std::vector<std::vector<double>> fold_effects;

@@ -40,21 +40,21 @@ bool is_all_gaps(const Table& table, const Column& column) {
 
 Schema::Schema(const Table& table, const ColumnOptions& options, std::span<const float> target,
                Random random, Team& team)
-    : columns_(table.columns().size()), rows_(table.rows()), named_(table.named()) {
-  require(rows_ >= 2, "at least 2 rows are needed to fit a model, and the table has ", rows_,
-          " (n_samples = ", rows_, ")");
+    : columns_(table.columns().size()), rows_(whole_rows(table)), named_(table.named()) {
+  require(table.rows() >= 2, "at least 2 rows are needed to fit a model, and the table has ",
+          table.rows(), " (n_samples = ", table.rows(), ")");
   require(!columns_.empty(), "the table has no columns");
   const auto known = by_name(table);
   for (const auto* names : {&options.ignore, &options.categorical}) {
     for (const std::string& name : *names)
       require(known.contains(name), "the table has no column '", name, "'");
   }
-  std::vector<Index> picks = random.choose(kMedianSample, rows_);
+  std::vector<Index> picks = random.choose(kMedianSample, table.rows());
   std::sort(picks.begin(), picks.end());
   const Table sample = table.select(std::move(picks));
   team.for_ranges(std::ssize(columns_), kColumnsATask, [&](Index first, Index count) {
     for (Index c = first; c < first + count; ++c) {
-      columns_[c] = fit_column(table, sample, table.columns()[c], options, target);
+      columns_[c] = fit_column(table, sample, c, options, target);
     }
   });
   lay_out();

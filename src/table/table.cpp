@@ -1,7 +1,9 @@
 #include "askance/table.h"
 
+#include <algorithm>
 #include <unordered_map>
 
+#include "askance/census.h"
 #include "askance/limits.h"
 #include "compute/require.h"
 
@@ -47,7 +49,7 @@ Table Table::from_rows(const float* values, Index rows, Index columns) {
 }
 
 Table& Table::add(Column column) {
-  require(!selection_, "a column cannot be added to a selection of rows");
+  require(!selection_ && !census_, "a column cannot be added to a selection of rows");
   require_width(std::ssize(*columns_) + 1);
   const bool coded = column.kind == ColumnKind::kCategory || column.kind == ColumnKind::kText;
   require(coded == std::holds_alternative<const int32_t*>(column.cells), "column '", column.name,
@@ -74,6 +76,16 @@ Table& Table::add(std::string name, const std::vector<std::string>& values, Colu
   Column column = owning(std::move(name), kind, std::move(codes), rows_);
   column.levels = std::move(levels);
   return add(std::move(column));
+}
+
+Table Table::as_sample_of(Census census) const {
+  require(census.rows() >= rows_ &&
+              (census.rows() == 0 || std::ranges::equal(columns(), census.columns(), {},
+                                                        &Column::name, &ColumnCensus::name)),
+          "a census must have the columns of its sample, and at least as many rows");
+  Table sample = *this;
+  sample.census_ = std::make_shared<const Census>(std::move(census));
+  return sample;
 }
 
 Table Table::select(std::vector<Index> rows) const {

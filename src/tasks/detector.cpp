@@ -12,6 +12,7 @@ namespace {
 
 constexpr Index kMostFitCells = Index{1} << 26;
 constexpr Index kMostCalibrationScores = 5000;
+constexpr Index kCalibrationSamples = 4;
 constexpr double kRememberedShare = 0.1;
 constexpr double kExplainerAlpha = 0.01;
 
@@ -77,9 +78,25 @@ struct FittedDetector : Fitted {
     return out;
   }
 
+  Index sample_size() const {
+    return std::clamp<Index>(kMostFitCells / map.features(), 1000, kMostEncoderRows);
+  }
+
+  // Rows that the sample left over make the p-values of a large table finer. `random` is the
+  // sample's.
+  void calibrate_further(const Table& table, std::vector<double> scores, Random random,
+                         Team& team) {
+    if (table.rows() <= sample_size()) return;
+    std::vector<Index> rows = random.choose(sample_size() * kCalibrationSamples, table.rows());
+    rows.erase(rows.begin(), rows.begin() + sample_size());
+    std::ranges::sort(rows);
+    std::ranges::copy(score(MatchedTable(map.schema(), table.select(std::move(rows)), true), team),
+                      std::back_inserter(scores));
+    alarm = Alarm(std::move(scores), false);
+  }
+
   Sample draw_sample(const Table& table, Random random, Team& team) const {
-    const Index most = std::clamp<Index>(kMostFitCells / map.features(), 1000, kMostEncoderRows);
-    Sample sample{random.choose(most, table.rows()), {}, {}, {}};
+    Sample sample{random.choose(sample_size(), table.rows()), {}, {}, {}};
     const MatchedTable matched(map.schema(), table.select(sample.rows), true);
     sample.features = Matrix<float>(map.features(), matched.rows());
     sample.keys.resize(sample.rows.size());
@@ -130,6 +147,9 @@ struct FittedDetector : Fitted {
     far_score = alarm.far_score();
     for (size_t i = 0; i < scores.size(); ++i) scores[i] = with_novelty(scores[i], sample.novel[i]);
     calibrate();
+    if (!options.contaminated)
+      calibrate_further(table, {scores.begin(), scores.begin() + cross.calibrating}, random.fork(1),
+                        team);
     remember(sample, scores);
 
     std::vector<double> all;
@@ -148,7 +168,7 @@ struct FittedDetector : Fitted {
     return all;
   }
 
-  void explain(In<double> cells, Index first, Explanation& out) const {
+  void explain(In<double> cells, Index first, bool own, Explanation& out) const {
     const Schema& schema = map.schema();
     const auto [blame, typical] = explainer.explain(map.encode<float>(cells), schema);
     const View<float> sums = scratch<float>(1, cells.cols);
@@ -166,19 +186,27 @@ struct FittedDetector : Fitted {
     // A remembered row was scored as a training row, for which a lone gap or level is novel too.
     const std::span<uint64_t> keys = scratch_records<uint64_t>(cells.cols);
     hash_rows(keys.data(), cells);
-    for (Index i = 0; i < cells.cols; ++i) {
+    for (Index i = 0; i < cells.cols && !own; ++i) {
       if (remembered_score(keys[i]) == nullptr) continue;
       novelty.find(cells.col_range(i, 1), true,
                    [&, blame = blame](Index u, Index /*row*/) { blame[u][i] += kNovelBlame; });
     }
-    novelty.find(cells, false,
-                 [&, blame = blame](Index u, Index i) { blame[u][i] += kNovelBlame; });
+    novelty.find(cells, own, [&, blame = blame](Index u, Index i) { blame[u][i] += kNovelBlame; });
     ColumnDots<float>{sums[0], blame}.run();
     for (Index i = 0; i < cells.cols; ++i) {
       const float share = sums[0][i] > kNoBlame ? 1 / sums[0][i] : 0;
       for (Index u = 0; u < cells.rows; ++u)
         out.contribution[first + i][schema.used()[u]] = share * blame[u][i];
     }
+  }
+
+  Explanation explain(const Table& rows, bool own, const Runtime& runtime) const {
+    const Index width = std::ssize(map.schema().columns());
+    Explanation out{{rows.rows(), width}, {rows.rows(), width}};
+    for_tiles(
+        *this, rows, runtime,
+        [&](In<double> cells, Index first) { explain(cells, first, own, out); }, kTileRows / 2);
+    return out;
   }
 
   // On the explainer's scale, where a cell at the edge of the ordinary has a blame of one.
@@ -242,13 +270,16 @@ Detector Detector::with_alpha(double alpha) const {
 }
 
 Explanation Detector::explain(const Table& rows, const Runtime& runtime) const {
-  const Index width = std::ssize(fitted_->map.schema().columns());
-  Explanation out{{rows.rows(), width}, {rows.rows(), width}};
-  for_tiles(
-      *fitted_, rows, runtime,
-      [&](In<double> cells, Index first) { own(fitted_).explain(cells, first, out); },
-      kTileRows / 2);
-  return out;
+  return own(fitted_).explain(rows, false, runtime);
+}
+
+std::vector<double> Detector::own_score(const Table& rows, const Runtime& runtime) const {
+  Team team(runtime);
+  return own(fitted_).score(MatchedTable(fitted_->map.schema(), rows, true), team);
+}
+
+Explanation Detector::explain_own(const Table& rows, const Runtime& runtime) const {
+  return own(fitted_).explain(rows, true, runtime);
 }
 
 Array Detector::embed(const Table& rows, const Runtime& runtime) const {

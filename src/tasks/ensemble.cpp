@@ -18,13 +18,13 @@ const std::vector<std::string>& kind_names() {
   return names;
 }
 
+}  // namespace
+
 std::unique_ptr<Member> blank_member(MemberKind kind) {
   if (kind == MemberKind::kExact) return std::make_unique<ExactMember>();
   if (kind == MemberKind::kDeepGp) return std::make_unique<DeepGpMember>();
   return std::make_unique<DeepKernelMember>();
 }
-
-}  // namespace
 
 Ensemble::Ensemble(std::vector<Family> families) : families_(std::move(families)) {
   for (Family& family : families_) {

@@ -9,6 +9,9 @@ namespace askance {
 
 enum class MemberKind { kSharp, kSmooth, kDropout, kExact, kDeepGp };
 
+// One to load into.
+std::unique_ptr<Member> blank_member(MemberKind kind);
+
 // Copies of one kind of member, each trained with other rows held out.
 struct Family {
   MemberKind kind = MemberKind::kSharp;

@@ -1,35 +1,18 @@
 #include "tasks/ensemble_fitting.h"
 
 #include "compute/arithmetic.h"
-#include "models/members/deep_gp_member.h"
-#include "models/members/deep_kernel_member.h"
 #include "models/members/exact_member.h"
-#include "tasks/ensemble_plan.h"
 #include "tasks/ensemble_weights.h"
+#include "tasks/member_job.h"
 
 namespace askance {
 namespace {
 
 constexpr Index kTile = 64;
-// More rows than the members can visit would only take memory.
-constexpr Index kMostTrainingRows = Index{1} << 22;
 constexpr Index kMostInputs = 256;
 // A feature with this share of the highest relevance starts with a gain of one.
 constexpr double kFullRelevance = 0.3;
 constexpr double kLeastGain = 0.1;
-
-// Fold k holds out rows [k held_out, (k + 1) held_out) of `order`.
-std::vector<Fold<float>> make_folds(const RowStore<float>& rows, const std::vector<Index>& order,
-                                    const EnsemblePlan& plan) {
-  std::vector<Fold<float>> folds;
-  for (Index k = 0; k < plan.folds; ++k) {
-    const auto first = order.begin() + k * plan.held_out;
-    Fold<float> fold{&rows, {first + plan.held_out, order.end()}, {first, first + plan.held_out}};
-    fold.training.insert(fold.training.end(), order.begin(), first);
-    folds.push_back(std::move(fold));
-  }
-  return folds;
-}
 
 // Starting gains for the features of the deep-kernel members. Zero drops a feature.
 std::vector<double> gains_from(std::vector<double> relevances) {
@@ -104,53 +87,40 @@ Matrix<double> mix(const std::vector<Family>& families,
 
 }  // namespace
 
-FittedEnsemble fit_ensemble(const RowStore<float>& rows, Effort effort, Random random, Team& team) {
+FittedEnsemble fit_ensemble(const RowStore<float>& rows, Effort effort, uint64_t seed,
+                            const MemberDelegate& delegate, Team& team) {
   const ScratchScope scope;
   const Index features = rows.width() - 2;
-  const EnsemblePlan plan(rows.rows(), features, effort);
-  const std::vector<Index> order = random.fork(0).choose(kMostTrainingRows, rows.rows());
-  const std::vector<Fold<float>> folds = make_folds(rows, order, plan);
+  MemberJob job(rows, effort, seed);
+  const EnsemblePlan& plan = job.plan;
+  const std::vector<Index>& order = job.order;
   const Index validated = plan.folds * plan.held_out;
   // The held-out rows come first.
   const Matrix<float> ordered(
       rows.gather(std::span(order).first(plan.has_exact ? order.size() : validated))
           .top(features + 1));
   const bool learns_exact = plan.has_exact || plan.screens;
-  for (const MemberKind kind : plan.kinds) {
-    team.expect(static_cast<double>(plan.folds) *
-                (kind == MemberKind::kDeepGp ? DeepGpMember::work(rows.rows())
-                                             : static_cast<double>(plan.steps * plan.batch)));
-  }
+  for (Index i = 0; i < job.count(); ++i) team.expect(job.work(i));
   if (learns_exact)
     team.expect(static_cast<double>(plan.folds * plan.exact_steps * plan.exact_batch));
 
   std::vector<std::unique_ptr<ExactMember>> exact(learns_exact ? plan.folds : 0);
-  std::vector<std::vector<double>> gains(plan.folds, std::vector<double>(features, 1));
   const View<double> sample = widened<float>(
       rows.gather(std::span(order).first(std::min<size_t>(order.size(), 2000))).top(features));
   const Bins<double> bins(sample, plan.exact_bins);
   team.for_each(std::ssize(exact), [&](Index k) {
-    exact[k] = std::make_unique<ExactMember>(bins, folds[k], plan.exact_steps, plan.exact_batch,
-                                             random.fork(1).fork(k), team);
-    if (plan.screens) gains[k] = gains_from(exact[k]->gp().relevances(sample));
+    exact[k] = std::make_unique<ExactMember>(bins, job.folds[k], plan.exact_steps, plan.exact_batch,
+                                             Random(seed).fork(1).fork(k), team);
+    if (plan.screens)
+      std::ranges::copy(gains_from(exact[k]->gp().relevances(sample)), job.gains[k]);
   });
 
-  std::vector<Family> families(plan.kinds.size());
-  for (size_t a = 0; a < families.size(); ++a) {
-    families[a].kind = plan.kinds[a];
-    families[a].copies.resize(plan.folds);
+  std::vector<std::unique_ptr<Member>> copies = job.train_all(delegate, team);
+  std::vector<Family> families;
+  for (Index i = 0; i < job.count(); ++i) {
+    if (i % plan.folds == 0) families.push_back({job.kind(i)});
+    families.back().copies.push_back(std::move(copies[i]));
   }
-  team.for_each(std::ssize(families) * plan.folds, [&](Index i) {
-    Family& family = families[i / plan.folds];
-    const Index k = i % plan.folds;
-    const Random own = random.fork(2 + static_cast<Index>(family.kind)).fork(k);
-    if (family.kind == MemberKind::kDeepGp) {
-      family.copies[k] = std::make_unique<DeepGpMember>(folds[k], own, team);
-    } else {
-      family.copies[k] = std::make_unique<DeepKernelMember>(
-          plan.recipe(family.kind), folds[k], gains[k], plan.steps, plan.batch, own, team);
-    }
-  });
 
   std::vector<Matrix<double>> predictions;
   predictions.reserve(families.size() + 1);

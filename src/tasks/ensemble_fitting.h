@@ -12,6 +12,7 @@ struct FittedEnsemble {
 };
 
 // Each row of the store is (scaled features, standardised target, spare).
-FittedEnsemble fit_ensemble(const RowStore<float>& rows, Effort effort, Random random, Team& team);
+FittedEnsemble fit_ensemble(const RowStore<float>& rows, Effort effort, uint64_t seed,
+                            const MemberDelegate& delegate, Team& team);
 
 }  // namespace askance

@@ -70,7 +70,13 @@ void Model::save(const std::filesystem::path& path) const {
   write_file_atomically(path, to_bytes());
 }
 
-Model load(const std::filesystem::path& path) { return from_archive(Archive::from_file(path)); }
+Model load(const std::filesystem::path& path) {
+  try {
+    return from_archive(Archive::from_file(path));
+  } catch (const InputError& error) {
+    throw InputError(sentence(path.string(), ": ", error.what()));
+  }
+}
 
 Model from_bytes(std::string_view bytes) { return from_archive(Archive::from_bytes(bytes)); }
 

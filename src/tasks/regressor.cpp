@@ -160,13 +160,14 @@ struct FittedRegressor : FittedPredictor {
     for (double& share : importances) share = total > 0 ? share / total : 0;
   }
 
-  void fit(const Table& table, std::span<const double> y, Team& team) {
+  void fit(const Table& table, std::span<const double> y, const MemberDelegate& delegate,
+           Team& team) {
     const Random random = Random(options.seed).fork(1);
     const LabelledRows labelled = label(table, y, options, true, team);
     fit_scaling(scaling, ScalingKind::kSoft, map, labelled.table, random.fork(0), team);
     FittedEnsemble fitted =
         fit_ensemble(store_rows(map, scaling, labelled.table, labelled.target, 1, team),
-                     options.effort, random.fork(1), team);
+                     options.effort, random.bits_at(1), delegate, team);
     ensemble = std::move(fitted.ensemble);
     calibrate(Prediction::over(fitted.held_out).mixture, fitted.targets, random.fork(2));
     CrossFit inputs = fit_on_normal_rows(
@@ -208,12 +209,13 @@ Regressor::Regressor(const Model& model) : Predictor(model) {
 }
 
 Regressor Regressor::fit(const Table& rows, std::span<const double> target,
-                         const RegressorOptions& options, const Runtime& runtime) {
+                         const RegressorOptions& options, const Runtime& runtime,
+                         const MemberDelegate& delegate) {
   validate(options);
   Team team(runtime);
   const auto fitted = std::make_shared<FittedRegressor>();
   fitted->options = options;
-  fitted->fit(rows, target, team);
+  fitted->fit(rows, target, delegate, team);
   return Regressor(Model(fitted));
 }
 
@@ -248,6 +250,10 @@ Scored Regressor::surprise(const Table& rows, std::span<const double> target,
       },
       PredictiveRows::kTile);
   return with_p_values(std::move(scores), self.surprise_ranks);
+}
+
+double Regressor::smallest_p_value() const {
+  return own(fitted_).surprise_ranks.smallest_p_value();
 }
 
 std::vector<MemberSummary> Regressor::members() const { return own(fitted_).ensemble.summary(); }
