@@ -33,10 +33,12 @@ class Column(NamedTuple):
     gaps: int
     levels: list[str]
     """A category's levels, the most frequent first."""
+    counts: list[int]
+    """How many training rows have each level."""
 
 
 def columns_of(summaries: Sequence[_core.ColumnSummary]) -> list[Column]:
-    return [Column(c.name, c.kind.name, c.left_out, c.gaps, c.levels) for c in summaries]
+    return [Column(c.name, c.kind.name, c.left_out, c.gaps, c.levels, c.counts) for c in summaries]
 
 
 def warn(message: str) -> None:
@@ -45,6 +47,11 @@ def warn(message: str) -> None:
     while frame and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, AskanceWarning, stacklevel=level)
+
+
+def warn_of_missing_targets(count: int) -> None:
+    if count:
+        warn(f"{count} rows have no target and were left out")
 
 
 def warn_of_left_out(columns: Sequence[Column]) -> None:
@@ -93,10 +100,12 @@ class Estimator(BaseEstimator):
     def _saved(self) -> Any:
         return self._fitted
 
-    def _call_fit(self, table: _core.Table, *arguments: Any, **options: Any) -> Any:
+    def _call_fit(
+        self, table: _core.Table, *arguments: Any, fit: Any = None, **options: Any
+    ) -> Any:
         settings = options_json(self.get_params() | options, table)
         with fitting(f"Fitting {type(self).__name__}", self.n_jobs, self.verbose) as run:
-            return self._engine.fit(run, table, *arguments, settings)
+            return (fit or self._engine.fit)(run, table, *arguments, settings)
 
     def _adopt(self, model: Any) -> Self:
         """Takes on a model from a fit or a file."""

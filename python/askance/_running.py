@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._core import Run, Table
+from ._core import Census, Run, Table
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
@@ -57,6 +57,12 @@ def options_json(parameters: Mapping[str, Any], table: Table) -> str:
         if isinstance(value, float | np.floating) and not np.isfinite(value):
             raise ValueError(f"{key} must be finite, not {value}")
     return json.dumps(options, default=_plain)
+
+
+def census_of(table: Table, parameters: Mapping[str, Any]) -> Census:
+    """Of one part of a table, for a fit with these parameters."""
+    run = Run(threads_of(parameters["n_jobs"]), None)
+    return Census.of(run, table, options_json(parameters, table))
 
 
 def _name_of(column: object, table: Table, option: str) -> str:

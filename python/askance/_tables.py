@@ -1,5 +1,7 @@
 """Hands arrays and data frames to the engine, without copying them where it can."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -7,15 +9,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._columns import floats, from_series, from_values
-from ._core import Kind, Table
+from ._core import Census, Kind, Table
 
 Array: TypeAlias = NDArray[np.float64]
 TableLike: TypeAlias = Any
 """A two-dimensional array, a list of rows, or a pandas, Polars or Arrow table."""
 
 
+@dataclass(frozen=True)
+class Sampled:
+    """What a fit gets of a table that is not in memory."""
+
+    rows: TableLike
+    census: Census | None = None
+    """Of the whole table; None if `rows` is all of it."""
+    train_members: Callable[[bytes, int], list[bytes]] | None = None
+    """Trains a mixture's members elsewhere."""
+
+
 def to_table(rows: TableLike) -> Table:
     """The engine's view of `rows`. Only a frame's text labels count as column names."""
+    if isinstance(rows, Sampled):
+        table = to_table(rows.rows)
+        return table if rows.census is None else table.as_sample_of(rows.census)
     frame = None if isinstance(rows, np.ndarray) else _as_frame(rows)
     if frame is None:
         return _from_array(rows)

@@ -11,7 +11,9 @@ from sklearn.base import OutlierMixin
 
 from . import _core
 from ._estimator import Column, Estimator, Names, warn
+from ._partitions import by_partition, dask_layer, is_partitioned
 from ._running import Seed
+from ._sampling import Rows
 from ._tables import Array, TableLike, to_table
 
 
@@ -86,12 +88,15 @@ class Detector(OutlierMixin, Estimator):
 
     def fit(self, X: TableLike, y: object = None) -> Self:
         """Learns what is normal. `y` is not used."""
-        model, scores = self._call_fit(to_table(X))
+        drawn = dask_layer().draw(self, X) if is_partitioned(X) else None
+        model, scores = self._call_fit(to_table(drawn.sample if drawn else X))
         self.__dict__.pop("training_scores_", None)
+        self._finish_fit(model)
         if self.contaminated:
-            self.training_scores_: Array = scores
-        return self._finish_fit(model)
+            self.training_scores_: Array = drawn.own_scores(self, X, scores) if drawn else scores
+        return self
 
+    @by_partition
     def anomaly_score(self, X: TableLike) -> Array:
         """A score for each row. Higher is stranger."""
         scores: Array = self._ask("anomaly_score", X)
@@ -101,16 +106,19 @@ class Detector(OutlierMixin, Estimator):
         """For each row, the chance that a normal row is at least as strange."""
         return self.p_value_of(self.anomaly_score(X))
 
+    @by_partition
     def p_value_of(self, scores: ArrayLike) -> Array:
         """The p-values of scores that you already have, such as `training_scores_`."""
         p_values: Array = self._fitted.p_values(np.array(scores, dtype=np.float64).ravel())
         return p_values.reshape(np.shape(scores))
 
+    @by_partition
     def explain(self, X: TableLike) -> Explanation:
         """Each column's contribution to each row's strangeness, and its typical value."""
         contribution, typical = self._ask("explain", X)
         return Explanation(contribution, typical, self.columns_)
 
+    @by_partition
     def embed(self, X: TableLike) -> Array:
         """(rows, 2): a map of the rows, on the two main axes of the encoder's inducing points."""
         positions: Array = self._ask("embed", X)
@@ -160,4 +168,15 @@ class Detector(OutlierMixin, Estimator):
         return self._fitted.with_alpha(float(self.alpha))
 
     def _labels(self, scores: Array) -> NDArray[np.int64]:
-        return np.where(scores > self.threshold_, -1, 1)
+        return 1 - 2 * (scores > self.threshold_).astype(np.int64)
+
+    def _own_scores(self, X: TableLike, positions: Rows, sampled: Rows, scores: Array) -> Array:
+        """For the rows at `positions` of a table whose rows `sampled` got `scores` in the fit."""
+        places = np.searchsorted(sampled, positions).clip(max=len(sampled) - 1)
+        known = sampled[places] == positions
+        own: Array = scores[places]
+        return own if known.all() else np.where(known, own, self._ask("own_score", X))
+
+    def _explain_own(self, X: TableLike) -> Explanation:
+        contribution, typical = self._ask("explain_own", X)
+        return Explanation(contribution, typical, self.columns_)

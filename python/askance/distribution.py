@@ -1,7 +1,8 @@
 """Predictive distributions, and what the estimators that give them share."""
 
 import json
-from typing import Any, Self
+from functools import partial
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,9 +10,10 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import column_or_1d
 
 from . import _core
-from ._estimator import Estimator, warn
+from ._estimator import Estimator, warn_of_missing_targets
+from ._partitions import by_partition, dask_layer, is_partitioned
 from ._running import Seed, count_of, seed_of
-from ._tables import Array, TableLike, to_table, to_target
+from ._tables import Array, Sampled, TableLike, to_table, to_target
 
 _ROWS_AT_ONCE = 16_384
 
@@ -87,23 +89,33 @@ class Predictor(RegressorMixin, Estimator):
 
     def fit(self, X: TableLike, y: ArrayLike) -> Self:
         """Learns the distribution of `y` given `X`. Rows whose target is missing are left out."""
-        table = to_table(X)
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
+        if is_partitioned(X):
+            drawn = dask_layer().draw(self, X, y)
+            X, y = drawn.sample, drawn.target
+        table = to_table(X)
         if len(getattr(y, "shape", None) or np.asarray(y).shape) == 2:
             y = column_or_1d(y, warn=True)
         name = getattr(y, "name", "")
-        model = self._call_fit(table, to_target(y), target=name if isinstance(name, str) else "")
-        if model.rows_without_target:
-            warn(f"{model.rows_without_target} rows have no target and were left out")
+        fit = None
+        if isinstance(X, Sampled) and X.train_members and self._engine is _core.Regressor:
+            fit = partial(self._engine.fit_through, X.train_members)
+        model = self._call_fit(
+            table, to_target(y), fit=fit, target=name if isinstance(name, str) else ""
+        )
+        warn_of_missing_targets(model.rows_without_target)
         return self._finish_fit(model)
 
     def predict_distribution(self, X: TableLike) -> Distribution:
         """The whole predictive distribution of each row."""
+        if is_partitioned(X):
+            return cast(Distribution, dask_layer().LazyDistribution(self, X))
         return Distribution(self._ask("predict", X), self._run())
 
+    @by_partition
     def predict(self, X: TableLike) -> Array:
         """The mean of each row's predictive distribution."""
         table, run = self._table(X), self._run()

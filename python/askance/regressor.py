@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._estimator import Names
+from ._partitions import by_partition
 from ._running import Seed
 from ._tables import Array, TableLike, to_target
 from .distribution import Predictor
@@ -61,13 +62,20 @@ class Regressor(Predictor):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    @by_partition
     def unfamiliarity(self, X: TableLike) -> Scored:
         """How unlike the training rows each input is. A small p-value warns of a guess."""
         return Scored(*self._ask("unfamiliarity", X))
 
+    @by_partition
     def surprise(self, X: TableLike, y: ArrayLike) -> Scored:
         """How unlikely each target is, given the rest of its row. A missing target gives NaN."""
         return Scored(*self._ask("surprise", X, to_target(y)))
+
+    @property
+    def smallest_p_value_(self) -> float:
+        """The smallest p-value of `surprise` that the number of held-out rows allows."""
+        return float(self._fitted.smallest_p_value)
 
     def _adopt(self, model: Any) -> Self:
         self.members_ = [Member(m.name, m.weight, m.validation_crps) for m in model.members]

@@ -68,6 +68,7 @@ _FLAGS: dict[str, tuple[str | None, str, dict[str, Any]]] = {
     "--ignore": ("COLUMNS", "leave out these columns: a,b (repeatable)", {"action": "append"}),
     "--categorical": ("COLUMNS", "treat these columns as categories", {"action": "append"}),
     "--seed": ("N", "the random seed (default: 0)", {"type": _SEED, "default": 0}),
+    "--scheduler": ("ADDRESS", "work on this Dask cluster, such as tcp://host:8786", {}),
     "--threads": ("N", "how many threads to use (default: every core)", {"type": _COUNT}),
 }
 _FITTING = "--ignore --categorical --seed --threads"
@@ -79,15 +80,16 @@ _OPERANDS = {
 _COMMANDS = {
     "detect": (
         "find a table's strange rows, and say why",
-        f"table --output --report --normal --target --alpha --top --effort {_FITTING}",
+        f"table --output --report --normal --target --alpha --top --effort {_FITTING} --scheduler",
     ),
     "fit": (
         "save a detector, or with --target a model of that column",
-        "table --target --effort --layers --steps --checkpoint --contaminated --alpha " + _FITTING,
+        "table --target --effort --layers --steps --checkpoint --contaminated --alpha "
+        f"{_FITTING} --scheduler",
     ),
     "predict": (
         "apply a saved model to new rows",
-        "model table --output --quantiles --interval --target --alpha --top --threads",
+        "model table --output --quantiles --interval --target --alpha --top --threads --scheduler",
     ),
     "evaluate": (
         "measure a saved model on rows whose answer is known",

@@ -5,11 +5,14 @@ take the smallest p-values, so that only a fixed share could be flagged. So rows
 beyond the rest are set aside, the models are fitted again, and p-values are ranks among the rest.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 from sklearn.base import clone
 
-from .._tables import Array
+from .._sampling import Rows
+from .._tables import Array, Sampled
 from ..files.errors import quoted
 from ..regressor import Regressor, Scored
 
@@ -21,38 +24,52 @@ _TAIL_SHARE = 0.1
 _EXPECTED_ROWS = 0.1
 
 
-def cross_fit(
-    template: Regressor, features: pl.DataFrame, target: pl.Series
-) -> tuple[Scored, list[Regressor]]:
-    """Row `i` is scored by model `i % len(models)`, so a sorted table is spread over all folds."""
-    if target.count() < _FEWEST_ROWS:
-        raise ValueError(
-            f"Checking {quoted(target.name)} against its own table needs {_FEWEST_ROWS} rows with "
-            f"a value, and there are {target.count()}."
+class CrossFit:
+    """The row at position `i` is scored by model `i % len(models)`, so a sorted table is spread
+    over all folds."""
+
+    def __init__(
+        self, template: Regressor, sample: Sampled, target: pl.Series, positions: Rows
+    ) -> None:
+        if len(target) < _FEWEST_ROWS:
+            raise ValueError(
+                f"Checking {quoted(target.name)} against its own table needs {_FEWEST_ROWS} rows "
+                f"with a value, and there are {len(target)}."
+            )
+        aside = np.zeros(len(target), dtype=bool)
+        for _ in range(_MOST_PASSES):
+            self.models: list[Regressor] = []
+            for fold in range(_FOLDS):
+                train = np.flatnonzero((positions % _FOLDS != fold) & ~aside)
+                rows = replace(sample, rows=sample.rows[train])
+                self.models.append(clone(template).fit(rows, target[train]))
+            scores = self._scores(sample.rows, target, positions)
+            self._median, self._tail = np.quantile(scores, [0.5, 1 - _TAIL_SHARE])
+            self._far_chance = _EXPECTED_ROWS / len(scores)
+            far = self._tail_chance(scores) < self._far_chance
+            if not (far & ~aside).any():
+                break
+            aside |= far
+        self._rest = np.sort(scores[~far])
+
+    def surprise(self, features: pl.DataFrame, target: pl.Series, positions: Rows) -> Scored:
+        scores = self._scores(features, target, positions)
+        chance = self._tail_chance(scores)
+        ranks = np.maximum(len(self._rest) - np.searchsorted(self._rest, scores), 1) / len(
+            self._rest
         )
-    known = ~np.isnan(target.to_numpy())
-    folds = np.arange(len(target)) % _FOLDS
-    scores, aside = np.empty(len(target)), np.zeros(len(target), dtype=bool)
-    for _ in range(_MOST_PASSES):
-        models = []
-        for fold in range(_FOLDS):
-            held = np.flatnonzero(folds == fold)
-            train = np.flatnonzero((folds != fold) & known & ~aside)
-            models.append(clone(template).fit(features[train], target[train]))
-            scores[held] = models[-1].surprise(features[held], target[held]).score
-        far = _tail_chance(scores) < _EXPECTED_ROWS / known.sum()
-        if not (far & ~aside).any():
-            break
-        aside |= far
-    rest = np.sort(scores[known & ~far])
-    ranks = 1 - np.searchsorted(rest, scores) / len(rest)
-    return Scored(scores, np.where(known & ~far, ranks, _tail_chance(scores))), models
+        return Scored(scores, np.where(chance >= self._far_chance, ranks, chance))
 
+    def _scores(self, features: pl.DataFrame, target: pl.Series, positions: Rows) -> Array:
+        scores = np.empty(len(target))
+        for fold, model in enumerate(self.models):
+            held = np.flatnonzero(positions % _FOLDS == fold)
+            scores[held] = model.surprise(features[held], target[held]).score
+        return scores
 
-def _tail_chance(scores: Array) -> Array:
-    """Extends the fall from the median to the top tenth exponentially, as log-densities fall."""
-    median, tail = np.nanquantile(scores, [0.5, 1 - _TAIL_SHARE])
-    # Where targets are exact, scores hardly vary, and rounding would pass for a tail.
-    scale = max((tail - median) / np.log(0.5 / _TAIL_SHARE), 0.5)
-    chance: Array = _TAIL_SHARE * np.exp(-np.clip((scores - tail) / scale, 0, 700))
-    return chance
+    def _tail_chance(self, scores: Array) -> Array:
+        """Extends the fall from the median to the top tenth exponentially, as log-densities do."""
+        # Where targets are exact, scores hardly vary, and rounding would pass for a tail.
+        scale = max((self._tail - self._median) / np.log(0.5 / _TAIL_SHARE), 0.5)
+        chance: Array = _TAIL_SHARE * np.exp(-np.clip((scores - self._tail) / scale, 0, 700))
+        return chance

@@ -6,19 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from .._sampling import Rows
 from .._tables import Array
+from ..detector import Detector
 from ..distribution import Predictor
 from ..files.display import counted
 from ..files.errors import quoted
 from ..regressor import Regressor
-from ..report.findings import Rows
 from .arguments import DEFAULT_ALPHA, DEFAULT_COVERAGE
-from .inputs import Input, kinds_of, read_input
+from .inputs import Input, empty_target, kinds_of, read_input
 from .messages import note
 from .metrics import Metrics, detection_metrics, in_words, regression_metrics
 from .models import load_model
 from .outputs import check_outputs, write_report
-from .scoring import detector_findings, target_findings
+from .scoring import detector_findings, note_if_none_can_be_flagged, target_findings
 from .terminal import print_facts, print_json
 
 _Result = tuple[Metrics, Callable[[], str]]
@@ -43,6 +44,8 @@ def _evaluate_predictor(options: Namespace, model: Predictor) -> _Result:
         raise ValueError("The model does not know its target's name. Give it with --target.")
     table = read_input(options.table, options, kinds_of(model))
     target = table.target(name)
+    if not target.count():
+        raise empty_target(table.path, name)
     features, y = table.features_for(model, name), target.to_numpy()
     known = _rows_with(y, name)
     distribution = model.predict_distribution(features[known])
@@ -77,7 +80,9 @@ def _evaluate_detector(options: Namespace, model: Any) -> _Result:
     table = read_input(options.table, options, kinds_of(model) | {name: "category"})
     labels = _labels(table, name, options.positive)
     features = table.features_for(model, name)
-    findings = detector_findings(model, table.source, features)
+    if isinstance(model, Detector):
+        note_if_none_can_be_flagged(model.alpha, model.smallest_p_value_)
+    findings = detector_findings(model, table, label=name)
     known = _rows_with(labels, name)
     is_anomaly = labels[known] == 1
     flagged = None if findings.p_values is None else findings.flagged[known]

@@ -7,10 +7,10 @@ from ..deep_gp import DeepGP
 from ..files.display import counted
 from ..regressor import Regressor
 from .arguments import refuse
-from .inputs import Input, read_input
 from .messages import note
-from .models import fit_detector, fit_settings
+from .models import new_detector
 from .outputs import check_outputs
+from .training import Training, read_training
 
 
 def run(options: Namespace) -> None:
@@ -23,7 +23,7 @@ def run(options: Namespace) -> None:
     else:
         refuse(options, "--effort", "does not apply with --layers; use --steps")
     check_outputs(options)
-    model = _fit(options, read_input(options.table, options))
+    model = _fit(options, read_training(options.table, options))
     model.save(options.output)
     used = sum(not column.left_out for column in model.columns_)
     note(
@@ -32,10 +32,12 @@ def run(options: Namespace) -> None:
     )
 
 
-def _fit(options: Namespace, table: Input) -> Estimator:
+def _fit(options: Namespace, training: Training) -> Estimator:
+    settings = training.settings
     if options.target is None:
-        return fit_detector(options, table, contaminated=options.contaminated)
-    settings = fit_settings(options, table)
+        return new_detector(options, settings, contaminated=options.contaminated).fit(
+            training.sample
+        )
     model = (
         Regressor(options.effort or "default", **settings)
         if options.layers is None
@@ -43,5 +45,4 @@ def _fit(options: Namespace, table: Input) -> Estimator:
             options.layers, n_steps=options.steps, checkpoint=options.checkpoint, **settings
         )
     )
-    target = table.target(options.target)
-    return model.fit(table.features(options.target), target)
+    return model.fit(training.sample, training.target)

@@ -3,7 +3,7 @@
 import difflib
 import os
 from argparse import Namespace
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,20 +13,20 @@ from .. import files
 from ..files.display import counted
 from ..files.errors import listed, quoted
 from ..files.names import numbered_name
-from .messages import note
+from ..files.reading import AnyDigest
+from .messages import counting, note
 
 
 @dataclass(frozen=True)
 class Input:
-    """A table that has been read. Faults are reported with its path and its own row numbers."""
+    """Rows of a table. Faults are reported with its path and its own row numbers."""
 
     path: str
     source: files.Source
 
     @property
     def name(self) -> str:
-        """Without the folder, which is no business of whoever receives a report."""
-        return os.path.basename(os.path.normpath(self.path))
+        return _name_of(self.path)
 
     def require(self, names: Iterable[str], role: str) -> None:
         have = self.source.typed.columns
@@ -51,8 +51,6 @@ class Input:
             raise ValueError(
                 f"{self.path}: The target {quoted(name)} must be numeric, and it holds {example}."
             )
-        if not cells.count():
-            raise ValueError(f"{self.path}: The target {quoted(name)} is empty in every row.")
         return self._finite(cells).cast(pl.Float64)
 
     def features(self, without: str | None = None) -> pl.DataFrame:
@@ -86,13 +84,68 @@ class Input:
         return cells
 
 
+class Stream:
+    """A table that is read one part at a time."""
+
+    def __init__(
+        self, path: str, options: Namespace, expected: Mapping[str, str] | None = None
+    ) -> None:
+        self._reader = _reader(path, options, expected)
+        self.label = self._reader.label
+        self.name = _name_of(self.label)
+
+    def survey(self, start: Callable[[], AnyDigest]) -> AnyDigest:
+        with counting("Read") as count:
+            digest = self._reader.survey(start, count)
+        _tell(self.label, self._reader.notes)
+        return digest
+
+    def parts(self) -> Iterator[Input]:
+        with counting("Scored") as count:
+            for source in self._reader.parts():
+                yield Input(self.label, source)
+                count(source.positions[-1] + 1)
+
+
+class Outline:
+    """A digest of what any part alone cannot tell."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.columns: set[str] = set()
+        self.filled: set[str] = set()
+
+    def add(self, part: files.Source) -> None:
+        self.rows += part.typed.height
+        self.columns = set(part.typed.columns)
+        self.filled |= {cells.name for cells in part.typed if cells.null_count() < len(cells)}
+
+
 def read_input(path: str, options: Namespace, expected: Mapping[str, str] | None = None) -> Input:
-    given = [*(options.ignore or ()), *(options.categorical or ())]
-    source = files.read(path, files.read_options(options, [*given, *_split(given)]), expected)
-    table = Input("Standard input" if path == "-" else path, source)
-    for message in source.notes:
-        note(f"{table.path}: {message}")
+    """The whole table, in memory."""
+    reader = _reader(path, options, expected)
+    table = Input(reader.label, reader.whole())
+    _tell(table.path, table.source.notes)
     return table
+
+
+def empty_target(path: str, name: str) -> ValueError:
+    return ValueError(f"{path}: The target {quoted(name)} is empty in every row.")
+
+
+def _reader(path: str, options: Namespace, expected: Mapping[str, str] | None) -> files.Reader:
+    given = [*(options.ignore or ()), *(options.categorical or ())]
+    return files.Reader(path, files.read_options(options, [*given, *_split(given)]), expected)
+
+
+def _tell(path: str, messages: Iterable[str]) -> None:
+    for message in messages:
+        note(f"{path}: {message}")
+
+
+def _name_of(path: str) -> str:
+    """Without the folder, which is no business of whoever receives a report."""
+    return os.path.basename(os.path.normpath(path))
 
 
 def kinds_of(model: Any) -> dict[str, str]:

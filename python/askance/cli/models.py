@@ -21,18 +21,13 @@ def fit_settings(options: Namespace, table: Input) -> dict[str, Any]:
     return settings
 
 
-def fit_detector(options: Namespace, table: Input, *, contaminated: bool) -> Detector:
-    settings = fit_settings(options, table)
-    detector = Detector(options.alpha or DEFAULT_ALPHA, contaminated=contaminated, **settings)
-    return detector.fit(table.features())
+def new_detector(options: Namespace, settings: dict[str, Any], *, contaminated: bool) -> Detector:
+    return Detector(options.alpha or DEFAULT_ALPHA, contaminated=contaminated, **settings)
 
 
 def load_model(options: Namespace) -> Any:
     """The saved model, with the flags that can change after a fit."""
-    try:
-        model = load(options.model).set_params(n_jobs=options.threads)
-    except ValueError as error:
-        raise ValueError(f"{options.model}: {error}") from error
+    model = load(options.model).set_params(n_jobs=options.threads)
     kind = f"{options.model} is a {type(model).__name__}"
     if isinstance(model, Predictor):
         refuse(options, "--label --positive --alpha", f"is for a detector, and {kind}")

@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -27,8 +28,8 @@ def check_outputs(options: Namespace) -> None:
             protected.append(os.path.abspath(path))
 
 
-def write_table(options: Namespace, source: files.Source, added: pl.DataFrame) -> None:
-    for message in files.write(source, added, options.output or "-", protected=_inputs(options)):
+def write_table(options: Namespace, parts: Iterable[tuple[files.Source, pl.DataFrame]]) -> None:
+    for message in files.write(parts, options.output or "-", protected=_inputs(options)):
         note(message)
 
 

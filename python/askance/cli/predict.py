@@ -2,34 +2,52 @@
 
 import sys
 from argparse import Namespace
+from functools import partial
 
 import polars as pl
 
+from ..detector import Detector
 from ..distribution import Predictor
 from ..files.display import counted, rounded
 from ..regressor import Regressor
 from .arguments import DEFAULT_COVERAGE
-from .detect import present
-from .inputs import Input, kinds_of, read_input
+from .cluster import answered
+from .inputs import Input, Outline, Stream, empty_target, kinds_of
 from .models import load_model
 from .outputs import check_outputs, write_table
-from .scoring import detector_findings
+from .scoring import detector_findings, note_if_none_can_be_flagged
+from .sweeping import sweep
 from .terminal import Shown, as_many_as_fit, print_table, user_column
 
 
 def run(options: Namespace) -> None:
     check_outputs(options)
     model = load_model(options)
-    table = read_input(options.table, options, kinds_of(model))
+    stream = Stream(options.table, options, kinds_of(model))
+    outline = stream.survey(Outline)
     if not isinstance(model, Predictor):
-        present(options, detector_findings(model, table.source, table.features_for(model)))
-    elif options.output is None and sys.stdout.isatty():
-        _preview(table, _predictions(options, model, table), options.top)
+        if isinstance(model, Detector):
+            note_if_none_can_be_flagged(model.alpha, model.smallest_p_value_)
+        sweep(options, stream, partial(detector_findings, model))
+        return
+    name = options.target or model.target_
+    # Every part must get the same columns, so all are asked whether they have the target.
+    surprises = bool(options.target) or name in outline.filled
+    if options.target in outline.columns - outline.filled:
+        raise empty_target(stream.label, name)
+    answer = partial(_predictions, options, model, surprises)
+    if options.output is None and sys.stdout.isatty():
+        first = next(stream.parts())
+        top = Input(first.path, first.source.take(first.source.positions[: options.top]))
+        _preview(top, answer(top), outline.rows)
     else:
-        write_table(options, table.source, _predictions(options, model, table))
+        answers = answered(options, answer, stream.parts())
+        write_table(options, ((part.source, added) for part, added in answers))
 
 
-def _predictions(options: Namespace, model: Predictor, table: Input) -> pl.DataFrame:
+def _predictions(
+    options: Namespace, model: Predictor, surprises: bool, table: Input
+) -> pl.DataFrame:
     name = options.target or model.target_
     features = table.features_for(model, name)
     distribution = model.predict_distribution(features)
@@ -43,23 +61,22 @@ def _predictions(options: Namespace, model: Predictor, table: Input) -> pl.DataF
         added |= dict(zip(names, distribution.interval(coverage).T, strict=True))
     if isinstance(model, Regressor):
         added["unfamiliarity_p_value"] = model.unfamiliarity(features).p_value
-        cells = table.source.typed.get_column(name, default=None)
-        if options.target or (cells is not None and cells.count()):
+        if surprises:
             added["surprise_p_value"] = model.surprise(features, table.target(name)).p_value
     return pl.DataFrame(added, nan_to_null=True)
 
 
-def _preview(table: Input, added: pl.DataFrame, count: int) -> None:
+def _preview(table: Input, added: pl.DataFrame, rows: int) -> None:
     answers = [
         Shown(
             cells.name.replace("_p_value", " p"),
             ["" if value is None else rounded(value) for value in cells],
             numeric=True,
         )
-        for cells in added.head(count)
+        for cells in added
     ]
-    pairs = zip(table.source.original.head(count), table.source.typed.dtypes, strict=True)
+    pairs = zip(table.source.original, table.source.typed.dtypes, strict=True)
     own = (user_column(cells, dtype.is_numeric()) for cells, dtype in pairs)
     print_table([*as_many_as_fit(own, answers), *answers])
-    if added.height > count:
-        print(f"\nThe first {count} of {counted(added.height, 'row')}. Write all with -o FILE.")
+    if rows > added.height:
+        print(f"\nThe first {added.height} of {counted(rows, 'row')}. Write all with -o FILE.")

@@ -8,15 +8,14 @@ import numpy as np
 import polars as pl
 
 from .._estimator import Column
+from .._sampling import Rows
 from .._tables import Array
 from ..detector import Detector
 from ..files.display import cell_text, printable, rounded
-from ..report.findings import Reason, Rows
+from ..report.findings import Reason
 
 # A second column is named if its share of the blame is at least this much of the first one's.
 _SHARED_BLAME = 0.5
-_LONE_BLAME = 3  # enough to be named alone, since the other shares add up to 1
-_RARE_SHARE = 0.005
 _LONGEST_LEVEL = 40
 _EPOCH = datetime.datetime(1970, 1, 1)
 
@@ -24,8 +23,7 @@ _EPOCH = datetime.datetime(1970, 1, 1)
 def detector_reasons(
     detector: Detector, features: pl.DataFrame, rows: Rows, *, trained_on_them: bool = False
 ) -> list[Reason]:
-    explanation = detector.explain(features[rows])
-    blame = explanation.contribution.copy()
+    explanation = (detector._explain_own if trained_on_them else detector.explain)(features[rows])
     by_name = hasattr(detector, "feature_names_in_")
     wordings = {}
     for position, column in enumerate(explanation.columns):
@@ -33,25 +31,12 @@ def detector_reasons(
             continue
         cells = features.get_column(column.name) if by_name else features.to_series(position)
         wordings[position] = _Wording(column, cells, trained_on_them)
-        if trained_on_them:
-            # The model has seen these very cells, so its explanation finds nothing new in them.
-            blame[np.isin(rows, _lone_rows(column, cells)), position] += _LONE_BLAME
     return [
         _reason(wordings, row, shares, typical)
         for row, shares, typical in zip(
-            rows.tolist(), blame, explanation.typical_numbers, strict=True
+            rows.tolist(), explanation.contribution, explanation.typical_numbers, strict=True
         )
     ]
-
-
-def _lone_rows(column: Column, cells: pl.Series) -> list[int]:
-    """The rows of a column's only gap, a rare one-off level, or the only change in a constant."""
-    cells = cells.alias("")
-    rows = cells.is_null().arg_true().to_list() if column.gaps == 1 else []
-    if column.kind == "category" or cells.drop_nulls().n_unique() == 2:
-        once = (cells.is_unique() & cells.is_not_null()).arg_true().to_list()
-        rows += once if len(once) <= max(1, _RARE_SHARE * len(cells)) else []
-    return rows
 
 
 def _reason(wordings: dict[int, "_Wording"], row: int, shares: Array, typical: Array) -> Reason:
@@ -73,9 +58,8 @@ class _Wording:
 
     @cached_property
     def known_levels(self) -> set[str]:
-        if not self.trained_on_them:
-            return set(self.column.levels)
-        return set(map(cell_text, self.cells.filter(self.cells.alias("").is_duplicated()).unique()))
+        pairs = zip(self.column.levels, self.column.counts, strict=True)
+        return {level for level, count in pairs if count > 1 or not self.trained_on_them}
 
     def phrase(self, row: int, typical: float) -> str:
         """Empty if the cell is just what is typical, which would explain nothing."""

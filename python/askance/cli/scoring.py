@@ -7,28 +7,37 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from .._sampling import Rows
 from .._tables import Array
 from ..detector import Detector
 from ..distribution import Predictor
 from ..files import Source
 from ..files.display import cell_text, rounded
-from ..report.findings import Findings, Reason, Rows
+from ..report.findings import Findings, Reason
 from .arguments import DEFAULT_COVERAGE
+from .inputs import Input
 from .messages import note
 from .reasons import detector_reasons
 
 
 def detector_findings(
-    model: Any, source: Source, features: pl.DataFrame, *, trained_on_them: bool = False
+    model: Any, table: Input, *, label: str | None = None, sampled: Rows | None = None
 ) -> Findings:
-    """For any model with an `anomaly_score`. Only a Detector has p-values and reasons."""
-    scores = model.training_scores_ if trained_on_them else model.anomaly_score(features)
+    """For any model with an `anomaly_score`. Only a Detector has p-values and reasons.
+
+    With `sampled`, the model was fitted on the rows at those positions of this very table.
+    """
+    source, features = table.source, table.features_for(model, label)
+    if sampled is None:
+        scores = model.anomaly_score(features)
+    else:
+        scores = model._own_scores(features, source.positions, sampled, model.training_scores_)
     identifier = identifier_of(model, source)
     if not isinstance(model, Detector):
         return Findings(source, scores, identifier=identifier)
-    explain = partial(detector_reasons, model, features, trained_on_them=trained_on_them)
+    explain = partial(detector_reasons, model, features, trained_on_them=sampled is not None)
     threshold = None
-    if can_flag(model.alpha, model.smallest_p_value_):
+    if model.alpha >= model.smallest_p_value_:
         threshold = float(np.nextafter(model.threshold_, np.inf))
     p_values = model.p_value_of(scores)
     return Findings(source, scores, p_values, model.alpha, explain, identifier, threshold)
@@ -42,12 +51,12 @@ def target_findings(
     alpha: float,
     models: Sequence[Predictor],
 ) -> Findings:
-    """Row `i` was scored by `models[i % len(models)]`, and is explained by it."""
+    """The row at position `i` was scored by `models[i % len(models)]`, and is explained by it."""
 
     def explain(rows: Rows) -> list[Reason]:
         medians, intervals = np.empty(len(rows)), np.empty((len(rows), 2))
         for fold, model in enumerate(models):
-            if (own := rows % len(models) == fold).any():
+            if (own := source.positions[rows] % len(models) == fold).any():
                 distribution = model.predict_distribution(features[rows[own]])
                 medians[own] = distribution.median()
                 intervals[own] = distribution.interval(DEFAULT_COVERAGE)
@@ -69,14 +78,12 @@ def identifier_of(model: Any, source: Source) -> str | None:
     return next((name for name in names if name in source.typed.columns), None)
 
 
-def can_flag(alpha: float, smallest_p_value: float) -> bool:
-    """Tells the user if not."""
+def note_if_none_can_be_flagged(alpha: float, smallest_p_value: float) -> None:
     if alpha < smallest_p_value:
         note(
             f"No row can be flagged at --alpha {alpha:g}: the smallest p-value that so few "
             f"training rows allow is {smallest_p_value:.3g}. The ranking still holds."
         )
-    return alpha >= smallest_p_value
 
 
 def added_columns(findings: Findings) -> pl.DataFrame:

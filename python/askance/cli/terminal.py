@@ -101,5 +101,5 @@ def print_strangest(findings: Findings, count: int) -> None:
         texts = [r.text if tell else "not flagged" for r, tell in zip(reasons, told, strict=True)]
         last.append(Shown("reason", texts, wraps=True, styles=np.where(told, "", "dim").tolist()))
     print_table([*first, *as_many_as_fit(own.values(), first + last), *last])
-    unseen = findings.flagged.sum() > len(rows)
+    unseen = findings.totals.flagged > len(rows)
     print(f"\n{findings.summary()}{' See all with -o FILE.' if unseen else ''}")

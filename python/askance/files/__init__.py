@@ -11,13 +11,14 @@ from .errors import FileError
 from .options import ReadOptions, add_read_arguments, read_options
 
 if TYPE_CHECKING:
-    from .reading import read
+    from .reading import Reader, read
     from .source import Source
     from .writing import write
 
 __all__ = [
     "FileError",
     "ReadOptions",
+    "Reader",
     "Source",
     "add_read_arguments",
     "atomic_output",
@@ -28,7 +29,7 @@ __all__ = [
     "write",
 ]
 
-_LAZY_MODULES = {"read": ".reading", "Source": ".source", "write": ".writing"}
+_LAZY_MODULES = {"read": ".reading", "Reader": ".reading", "Source": ".source", "write": ".writing"}
 
 
 def __getattr__(name: str) -> Any:

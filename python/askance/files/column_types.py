@@ -39,11 +39,21 @@ class ColumnType:
         """Null where a cell of tidy text is not of this type."""
         if cells.dtype == self.dtype or cells.count() == 0:
             return cells.cast(self.dtype, strict=False)
+        if self.kind in CONVENTIONS and not self.convention:  # decided when it had no values
+            return cells.clear(len(cells)).cast(self.dtype)
         if self.kind == "number":
             return parse_numbers(cells, self.convention, self.unit, self.dtype)
         if self.kind == "time":
             return parse_times(cells, self.convention, self.dtype)
         return cells.str.to_lowercase().replace_strict(_BOOLEANS, default=None)
+
+
+class StrayValue(FileError):
+    """Cells do not fit their columns' types. `first_rows` has the first of each such column."""
+
+    def __init__(self, message: str, first_rows: Mapping[str, int]) -> None:
+        super().__init__(message)
+        self.first_rows = first_rows
 
 
 def apply_types(
@@ -56,19 +66,22 @@ def apply_types(
     # --missing=-999 also means -999.0, and -999 in a format that stores numbers.
     sentinels = pl.Series(missing, dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls()
     columns = {}
+    strays: dict[str, int] = {}
     for name, column_type in types.items():
         cells = tidy.get_column(name).alias("")
         parsed = column_type.parse(cells)
         if parsed.null_count() > cells.null_count():
-            index = (parsed.is_null() & cells.is_not_null()).arg_true()[0]
-            raise _stray_value(name, column_type, row_numbers[index], cells[index])
+            strays[name] = (parsed.is_null() & cells.is_not_null()).arg_true()[0]
         if len(sentinels) and column_type.kind == "number":
             parsed = parsed.set(parsed.cast(pl.Float64).is_in(sentinels.to_list()), None)
         columns[name] = parsed
+    for name, index in strays.items():
+        value = tidy.get_column(name)[index]
+        raise StrayValue(_complaint(name, types[name], row_numbers[index], value), strays)
     return pl.DataFrame(columns)
 
 
-def _stray_value(name: str, column_type: ColumnType, row: int, value: str) -> FileError:
+def _complaint(name: str, column_type: ColumnType, row: int, value: str) -> str:
     remedies = ["Correct the cell", f"pass --missing={shlex.quote(value)} if it marks a gap"]
     if any(rival.parse(pl.Series([value])).count() for rival in column_type.rivals()):
         remedies.append(
@@ -76,7 +89,7 @@ def _stray_value(name: str, column_type: ColumnType, row: int, value: str) -> Fi
         )
     if not column_type.required:
         remedies.append(f"pass --categorical {shlex.quote(name)} or --ignore {shlex.quote(name)}")
-    return FileError(
+    return (
         f"Row {row}, column {quoted(name)}: {quoted(value)} is not {_NOUNS[column_type.kind]}"
         f"{' in ' + column_type.unit if column_type.unit else ''}. {', or '.join(remedies)}."
     )

@@ -6,13 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from .body import cut_body, name_columns
-from .decoding import Decoded
+from .decoding import Decoded, end_of_lines, whole_records
 from .errors import FileError, quoted
 from .layout import SAMPLE_ROWS, Layout, decide_layout
 from .options import ReadOptions
@@ -30,9 +31,10 @@ _LONGEST_CELL = 2**31 - 1
 
 
 def read_delimited(
-    decoded: Decoded, options: ReadOptions, known_names: Collection[str], named_tsv: bool
-) -> RawTable:
-    text, notes = decoded.text, list(decoded.notes)
+    blocks: Iterator[Decoded], options: ReadOptions, known_names: Collection[str], named_tsv: bool
+) -> Iterator[RawTable]:
+    top = next(blocks)
+    text, notes = top.text, []
     if len(_CONTROL_CHARACTER.findall(text[:4096])) > max(2, len(text[:4096]) // 20):
         raise FileError("This is binary data, not a table. If it is text, pass --encoding.")
     csv.field_size_limit(_LONGEST_CELL)
@@ -43,12 +45,36 @@ def read_delimited(
         notes.append(f"Skipped row 1, which only names the separator {declared[1]!r}.")
     skipped = options.skip_rows or 0
     separator = separator or _find_separator(text, skipped, "\t" if named_tsv else ",")
+    rows = list(islice(_records(text, separator, strict=False), skipped + SAMPLE_ROWS))
+    layout = decide_layout(rows, options, known_names)
 
-    top = list(islice(_records(text, separator, strict=False), skipped + SAMPLE_ROWS))
-    layout = decide_layout(top, options, known_names)
-    table = name_columns(cut_body(_read_grid(text, separator, layout), layout), layout)
-    dialect = Dialect(separator, byte_order_mark=not decoded.plain_utf8)
-    return replace(table, notes=notes + table.notes, dialect=dialect)
+    only = top.last
+    blocks = chain(iter([replace(top, text=_below_header(text, separator, layout))]), blocks)
+    del top, text
+    for block in whole_records(blocks, partial(_end_of_records, separator=separator)):
+        grid = _read_grid(block.text, separator, layout)
+        table = name_columns(cut_body(grid, layout, block.last), layout, trims=only)
+        dialect = Dialect(separator, byte_order_mark=not block.plain_utf8)
+        yield replace(table, notes=block.notes + notes + table.notes, dialect=dialect)
+        layout = replace(layout, body_start=layout.body_start + grid.height)
+
+
+def _below_header(text: str, separator: str, layout: Layout) -> str:
+    above = _records(text, separator, strict=False)
+    for _ in islice(above, layout.body_start):
+        pass
+    return text[sum(len(line[0]) for line in islice(_LINE.finditer(text), above.line_num)) :]
+
+
+def _end_of_records(text: str, separator: str) -> int:
+    """A quote opens a cell only at the cell's start. The last row is left for the next part."""
+    end = end_of_lines(text[: end_of_lines(text)].rstrip("\r\n"))
+    if '"' not in text:
+        return end
+    mark = re.escape(separator)
+    cell = rf'(?: *+"[^"]*+(?:""[^"]*+)*+"|(?! *"))[^{mark}\r\n]*+'
+    found = re.compile(rf"(?:{cell}(?:{mark}{cell})*+(?:\r\n?|\n))*+").match(text, 0, end)
+    return found.end() if found else 0
 
 
 def _records(text: str, separator: str, *, strict: bool) -> "Reader":
@@ -58,7 +84,7 @@ def _records(text: str, separator: str, *, strict: bool) -> "Reader":
 
 
 def _pads_quotes(text: str, separator: str) -> bool:
-    return ' "' in text and bool(re.search(rf'{re.escape(separator)} +"[^"]', text))
+    return '"' in text and ' "' in text and bool(re.search(rf'{re.escape(separator)} +"[^"]', text))
 
 
 def _find_separator(text: str, skipped: int, default: str) -> str:
@@ -80,14 +106,10 @@ def _find_separator(text: str, skipped: int, default: str) -> str:
     return best if scores[best] > 0.25 else default
 
 
-def _read_grid(text: str, separator: str, layout: Layout) -> pl.DataFrame:
-    above = _records(text, separator, strict=False)
-    for _ in islice(above, layout.body_start):
-        pass
-    offset = sum(len(line[0]) for line in islice(_LINE.finditer(text), above.line_num))
-    body = text[offset:]
+def _read_grid(body: str, separator: str, layout: Layout) -> pl.DataFrame:
     # Polars is fast, but knows only tidy quotes and line ends, and names no row when it fails.
-    if separator != " " and not _pads_quotes(body, separator) and not re.search("\r(?!\n)", body):
+    lone_returns = "\r" in body and body.count("\r") > body.count("\r\n")
+    if separator != " " and not _pads_quotes(body, separator) and not lone_returns:
         try:
             grid = _parse(body, separator, layout.width)
         except pl.exceptions.PolarsError:

@@ -1,27 +1,37 @@
 """Reads JSON Lines."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
-from .decoding import Decoded
+from .decoding import Decoded, end_of_lines, whole_records
 from .errors import FileError, quoted
 from .source import RawTable
 
 
-def read_json_lines(decoded: Decoded) -> RawTable:
-    if decoded.text.lstrip().startswith("["):
-        raise FileError("This is a JSON array. JSON Lines has one object on each line.")
+def read_json_lines(blocks: Iterator[Decoded]) -> Iterator[RawTable]:
+    records = lines = 0
+    for block in whole_records(blocks, end_of_lines):
+        if records == 0 and block.text.lstrip().startswith("["):
+            raise FileError("This is a JSON array. JSON Lines has one object on each line.")
+        frame = _parse(block.text, lines)
+        yield RawTable.of_records(frame, records, block.notes)
+        records, lines = records + frame.height, lines + block.text.count("\n")
+
+
+def _parse(text: str, lines_before: int) -> pl.DataFrame:
     try:
-        frame = pl.read_ndjson(decoded.text.encode(), infer_schema_length=None)
+        return pl.read_ndjson(text.encode(), infer_schema_length=None)
     except pl.exceptions.PolarsError:
         # Polars names no line, and refuses Python's NaN and a key whose values differ in shape.
-        lines = enumerate(decoded.text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
-        records = [_record(number, line) for number, line in lines if line.strip()]
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        records = [
+            _record(n, line) for n, line in enumerate(lines, lines_before + 1) if line.strip()
+        ]
         keys = dict.fromkeys(key for record in records for key in record)
-        frame = pl.DataFrame({key: _column([r.get(key) for r in records]) for key in keys})
-    return RawTable.of_records(frame, decoded.notes)
+        return pl.DataFrame({key: _column([r.get(key) for r in records]) for key in keys})
 
 
 def _record(number: int, line: str) -> dict[str, Any]:

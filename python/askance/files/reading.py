@@ -1,110 +1,142 @@
-"""Reads a table: bytes, then the format's cells, then types."""
+"""Reads a table, whole or in parts: bytes, then the format's cells, then types."""
 
-import gzip
-import sys
-import zlib
-from collections.abc import Collection, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
+from typing import Protocol, TypeVar
 
-import polars as pl
-
-from .cells import tidy_frame
-from .column_types import apply_types
 from .columnar import read_npy, read_parquet, read_parquet_folder
 from .decoding import decode
 from .delimited import read_delimited
-from .errors import FileError, listed
-from .formats import GZIP_SIGNATURE, format_of_content, format_of_name
-from .inference import decide_types
+from .errors import FileError
+from .formats import format_of_content, format_of_name
+from .interpretation import Interpretation, interpret
 from .json_lines import read_json_lines
+from .opening import Opened
 from .options import ReadOptions
-from .source import Dialect, RawTable, Source
-from .spellings import spelling_notes
+from .source import RawTable, Source
+from .survey import Survey
 from .workbook import read_workbook
 
+PART_BYTES = 2**23
+"""Of text. A typed format's part has an eighth as many cells."""
 _KINDS = ("number", "category", "boolean", "time")
 _DEFAULT_OPTIONS = ReadOptions()
+
+
+class Digest(Protocol):
+    def add(self, part: Source, /) -> None: ...
+
+
+AnyDigest = TypeVar("AnyDigest", bound=Digest)
+
+
+class Reader:
+    """The table at `path`, or on standard input for "-". `survey` must come before `parts`.
+
+    `expected` maps column names to "number", "category", "boolean" or "time". Those columns get
+    that kind whatever the file suggests. Names that the file lacks are left for the caller to miss.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        options: ReadOptions = _DEFAULT_OPTIONS,
+        expected: Mapping[str, str] | None = None,
+    ) -> None:
+        self.label = "Standard input" if path == "-" else path
+        self.notes: list[str] = []
+        self._options = options
+        self._kinds = {**(expected or {}), **dict.fromkeys(options.as_text, "category")}
+        if unknown := set(self._kinds.values()).difference(_KINDS):
+            raise ValueError(f"Column kinds must be among {_KINDS}, not {sorted(unknown)}.")
+        self._found: Source | Interpretation
+        self._input: Path | Opened
+        with self._labelled():
+            if path != "-" and Path(path).is_dir():
+                self._input, self._format = Path(path), "parquet"
+            else:
+                self._input = Opened(path)
+                seen = format_of_content(self._input.head()) or format_of_name(path)
+                self._format = options.format or seen or "csv"
+
+    def whole(self) -> Source:
+        with self._labelled():
+            return self._interpret(*self._raw_parts(-1))[1]
+
+    def survey(
+        self, start: Callable[[], AnyDigest], count: Callable[[int], None] = lambda _: None
+    ) -> AnyDigest:
+        """Decides the types, and returns a digest from `start` that has been given every part.
+        `count` is told how many rows have been read."""
+        with self._labelled():
+            raws: Iterator[RawTable] = self._raw_parts(PART_BYTES)
+            top = list(islice(raws, 2))
+            if len(top) == 1:
+                self._found = self._interpret(top.pop())[1]
+                self.notes = self._found.notes
+                (digest := start()).add(self._found)
+                return digest
+            survey = Survey(top[0], lambda raw: self._interpret(raw)[0])
+            raws = chain((top.pop(0) for _ in range(2)), raws)
+            while not survey.run(raws, (digest := start()).add, count):
+                raws = self._raw_parts(PART_BYTES)
+        assert survey.found is not None
+        self._found, self.notes = survey.found, survey.notes
+        return digest
+
+    def parts(self) -> Iterator[Source]:
+        if isinstance(self._found, Source):
+            yield self._found
+            return
+        before = 0
+        with self._labelled():
+            for raw in self._raw_parts(PART_BYTES):
+                yield self._found.apply(raw, before)
+                before += raw.frame.height
+
+    def _interpret(self, raw: RawTable) -> tuple[Interpretation, Source]:
+        return interpret(self._format, raw, self._options, self._kinds)
+
+    def _raw_parts(self, size: int) -> Iterator[RawTable]:
+        any_rows = False
+        for raw in self._stored_parts(size):
+            if not raw.frame.is_empty():
+                any_rows = True
+                yield raw
+        if not any_rows:
+            raise FileError("The table has no rows of data.")
+
+    def _stored_parts(self, size: int) -> Iterator[RawTable]:
+        cells = size // 8 if size > 0 else 2**62
+        if isinstance(self._input, Path):
+            return read_parquet_folder(self._input, cells)
+        if not self._input.head():
+            raise FileError("The file is empty.")
+        if self._format == "parquet":
+            return read_parquet(self._input.seekable(), cells)
+        if self._format == "npy":
+            return read_npy(self._input.seekable(), cells)
+        if self._format == "xlsx":
+            return iter([read_workbook(self._input.seekable().read(), self._options, self._kinds)])
+        decoded = decode(self._input.blocks(size), self._options.encoding)
+        if self._format == "jsonl":
+            return read_json_lines(decoded)
+        return read_delimited(decoded, self._options, self._kinds, self._format == "tsv")
+
+    @contextmanager
+    def _labelled(self) -> Iterator[None]:
+        try:
+            yield
+        except FileError as error:
+            raise FileError(f"{self.label}: {error}") from error
+        except OSError as error:
+            raise FileError(f"{self.label}: {error.strerror or error}.") from error
 
 
 def read(
     path: str, options: ReadOptions = _DEFAULT_OPTIONS, expected: Mapping[str, str] | None = None
 ) -> Source:
-    """Reads the table at `path`, or on standard input for "-".
-
-    `expected` maps column names to "number", "category", "boolean" or "time". Those columns get
-    that kind whatever the file suggests. Names that the file lacks are left for the caller to miss.
-    """
-    kinds = {**(expected or {}), **dict.fromkeys(options.as_text, "category")}
-    if unknown := set(kinds.values()).difference(_KINDS):
-        raise ValueError(f"Column kinds must be among {_KINDS}, not {sorted(unknown)}.")
-    label = "Standard input" if path == "-" else path
-    try:
-        return _typed_source(*_read_raw(path, options, kinds), options, kinds)
-    except FileError as error:
-        raise FileError(f"{label}: {error}") from error
-    except OSError as error:
-        raise FileError(f"{label}: {error.strerror or error}.") from error
-
-
-def _read_raw(path: str, options: ReadOptions, names: Collection[str]) -> tuple[str, RawTable]:
-    if path != "-" and Path(path).is_dir():
-        return "parquet", read_parquet_folder(Path(path))
-    data = _read_bytes(path)
-    name = options.format or format_of_content(data) or format_of_name(path) or "csv"
-    if name == "parquet":
-        return name, read_parquet(data)
-    if name == "npy":
-        return name, read_npy(data)
-    if name == "xlsx":
-        return name, read_workbook(data, options, names)
-    decoded = decode(data, options.encoding)
-    if name == "jsonl":
-        return name, read_json_lines(decoded)
-    return name, read_delimited(decoded, options, names, named_tsv=name == "tsv")
-
-
-def _read_bytes(path: str) -> bytes:
-    data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-    if data.startswith(GZIP_SIGNATURE):
-        try:
-            data = gzip.decompress(data)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise FileError(f"The gzip data is cut short or damaged ({error}).") from error
-    if not data or data.isspace():
-        raise FileError("The file is empty.")
-    return data
-
-
-def _typed_source(
-    format_name: str, raw: RawTable, options: ReadOptions, kinds: Mapping[str, str]
-) -> Source:
-    if raw.frame.is_empty():
-        raise FileError("The table has no rows of data.")
-    declared = {c.name: "category" for c in raw.frame if _is_never_parsed(c.dtype)}
-    kinds = {**declared, **kinds}
-    dialect = raw.dialect or Dialect()
-    tidy, gap_notes = tidy_frame(raw.frame, options, kinds)
-    schema = decide_types(tidy, options, kinds, point_is_usual=dialect.separator == ",")
-    typed = apply_types(tidy, schema.types, raw.row_numbers, options.missing)
-
-    notes = raw.notes + gap_notes + schema.notes + spelling_notes(typed)
-    from_text = {
-        name: schema.types[name]
-        for name, dtype in raw.frame.schema.items()
-        if dtype == pl.String and schema.types[name].kind != "category"
-    }
-    numbers = [
-        n for n in from_text if from_text[n].kind == "number" and typed.get_column(n).count()
-    ]
-    if raw.dialect is not None:
-        dialect = replace(dialect, decimal=schema.decimal)
-    elif numbers:
-        notes.append(f"Read the text in {listed('column', numbers)} as numbers.")
-    return Source(
-        raw.frame, typed, notes, raw.row_numbers, format_name, dialect, from_text, options
-    )
-
-
-def _is_never_parsed(dtype: pl.DataType) -> bool:
-    return dtype.is_nested() or dtype in (pl.Categorical, pl.Enum, pl.Binary)
+    """The whole table, in memory."""
+    return Reader(path, options, expected).whole()

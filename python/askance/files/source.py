@@ -1,12 +1,13 @@
-"""A table as a format's reader hands it over, and as the caller receives it."""
+"""Rows of a table as a format's reader hands them over, and as the caller receives them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import polars as pl
 
-from .column_types import ColumnType
-from .options import ReadOptions
+from .._sampling import Rows
+from .cells import as_text
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,54 @@ class RawTable:
     dialect: Dialect | None = None  # None where the format has types of its own
 
     @classmethod
-    def of_records(cls, frame: pl.DataFrame, notes: list[str] | None = None) -> "RawTable":
+    def of_records(cls, frame: pl.DataFrame, before: int, notes: Sequence[str] = ()) -> "RawTable":
         """For formats in which every row is data."""
-        return cls(frame, pl.int_range(1, frame.height + 1, eager=True), notes or [])
+        return cls(frame, pl.int_range(frame.height, eager=True) + before + 1, list(notes))
+
+    def take(self, rows: Rows) -> "RawTable":
+        return replace(self, frame=self.frame[rows], row_numbers=self.row_numbers[rows])
+
+    def conformed(self, schema: Mapping[str, pl.DataType]) -> "RawTable":
+        """With the columns of the whole file, which in JSON Lines a part need not have."""
+        if list(self.frame.schema.items()) == list(schema.items()):
+            return self
+        absent = pl.repeat(None, self.frame.height, eager=True)
+        columns = {}
+        for name, dtype in schema.items():
+            cells = self.frame.get_column(name, default=absent)
+            columns[name] = (
+                as_text(cells)
+                if dtype == pl.String
+                else cells.cast(dtype, strict=not dtype.is_nested())
+            )
+        return replace(self, frame=pl.DataFrame(columns))
+
+    @staticmethod
+    def joined(parts: Sequence["RawTable"]) -> "RawTable":
+        schema: dict[str, pl.DataType] = {}
+        for part in parts:
+            schema |= {n: _common(schema.get(n, t), t) for n, t in part.frame.schema.items()}
+        frame = pl.concat([part.conformed(schema).frame for part in parts])
+        return RawTable(frame, pl.concat([p.row_numbers for p in parts]), [], parts[-1].dialect)
+
+
+def _common(one: pl.DataType, other: pl.DataType) -> pl.DataType:
+    if one == other or pl.Null in (one, other):
+        return other if one == pl.Null else one
+    if (one.is_numeric() and other.is_numeric()) or (
+        one.is_nested() and one.base_type() == other.base_type()
+    ):
+        both = [pl.LazyFrame(schema={"v": dtype}) for dtype in (one, other)]
+        try:
+            return pl.concat(both, how="vertical_relaxed").collect_schema()["v"]
+        except pl.exceptions.PolarsError:
+            pass
+    return pl.String()
 
 
 @dataclass(frozen=True)
 class Source:
-    """A table that has been read. Both frames have the same rows and column names."""
+    """Rows that have been read. Both frames have the same rows and column names."""
 
     original: pl.DataFrame
     """The user's values as they were written."""
@@ -43,8 +84,28 @@ class Source:
     """A sentence for each thing that was skipped or reinterpreted."""
     row_numbers: pl.Series
     """Where each row stands in the file, from 1, as a spreadsheet would number it."""
+    positions: Rows
+    """Where each row stands among the file's rows of data, from 0."""
     format: str
     dialect: Dialect
-    parsed_types: Mapping[str, ColumnType]
-    """How each column that was text in the file, and is not in `typed`, was read."""
-    options: ReadOptions
+    lossless: frozenset[str]
+    """The columns of a CSV for which `typed` holds all that `original` does."""
+
+    def take(self, rows: Rows) -> "Source":
+        return replace(
+            self,
+            original=self.original[rows],
+            typed=self.typed[rows],
+            row_numbers=self.row_numbers[rows],
+            positions=self.positions[rows],
+        )
+
+    @staticmethod
+    def joined(parts: Sequence["Source"]) -> "Source":
+        return replace(
+            parts[0],
+            original=pl.concat([part.original for part in parts]),
+            typed=pl.concat([part.typed for part in parts]),
+            row_numbers=pl.concat([part.row_numbers for part in parts]),
+            positions=np.concatenate([part.positions for part in parts]),
+        )

@@ -1,5 +1,6 @@
 """Writes a frame as an xlsx workbook in which text is only ever text."""
 
+from collections.abc import Iterable
 from typing import IO
 
 import polars as pl
@@ -18,12 +19,16 @@ _TIME_FORMATS = {
 }
 
 
-def write_workbook(frame: pl.DataFrame, stream: IO[bytes]) -> None:
-    if frame.height > _MOST_ROWS or frame.width > _MOST_COLUMNS:
-        raise FileError(
-            f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. "
-            "Write .csv or .parquet instead."
-        )
+def write_workbook(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
+    parts = []
+    for part in frames:
+        parts.append(part)
+        if sum(map(len, parts)) > _MOST_ROWS or part.width > _MOST_COLUMNS:
+            raise FileError(
+                f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. "
+                "Write .csv or .parquet instead."
+            )
+    frame = pl.concat(parts)
     with xlsxwriter.Workbook(stream) as book:
         sheet = book.add_worksheet()
         # The default handler turns "=..." and "{=...}" into formulas, and addresses into links.

@@ -1,7 +1,7 @@
 """Writes the user's table with columns added."""
 
 import gzip
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import IO, cast
@@ -13,6 +13,7 @@ from .destination import atomic_output, check_table_output, output_format
 from .errors import listed
 from .formats import format_of_name, is_gzip_name
 from .names import unique_names
+from .parquet_writing import write_parquet
 from .source import Dialect, Source
 from .workbook_writing import write_workbook
 
@@ -22,54 +23,49 @@ _FORMULA_START = r"^(?:\s*[-+=@]|[\t\r])"
 _HARMLESS = r"(?i)^\s*(?:[-+](?:[\d\s.,'\u2019\p{Sc}%]*(?:\de[-+]?\d+)?|inf|infinity)|-+)?\s*$"
 
 
-def write(source: Source, added: pl.DataFrame, path: str, *, protected: Sequence[str]) -> list[str]:
-    """Writes the source's columns and then `added`, in the format that the ending names.
+def write(
+    parts: Iterable[tuple[Source, pl.DataFrame]], path: str, *, protected: Sequence[str]
+) -> list[str]:
+    """Writes each part's own columns and then the added ones, in the format that the ending names.
 
     "-" is CSV on standard output. Returns a sentence for each thing that had to be changed.
     """
     check_table_output(path, protected)
-    if added.width and added.height != source.original.height:
-        raise ValueError(f"Cannot add {added.height} rows to {source.original.height}.")
     name = output_format(path)
-    delimited = name in _DELIMITED
-    own = [c if delimited else _typed_if_lossless(c, source) for c in source.original]
-    frame, notes = _joined(own, added)
+    notes: dict[str, None] = {}
+    dialect = Dialect()
+
+    def frames() -> Iterator[pl.DataFrame]:
+        nonlocal dialect
+        for source, added in parts:
+            if added.width and added.height != source.original.height:
+                raise ValueError(f"Cannot add {added.height} rows to {source.original.height}.")
+            typed = () if name in _DELIMITED else source.lossless
+            own = [
+                source.typed.get_column(c.name) if c.name in typed else c for c in source.original
+            ]
+            frame, clashes = _joined(own, added)
+            notes.update(dict.fromkeys(clashes))
+            dialect = _dialect(source, path)
+            yield frame
+
+    defused: dict[str, None] = {}
     with atomic_output(path, protected) as file:
         packing = (
             gzip.GzipFile("", "wb", 6, file, mtime=0) if is_gzip_name(path) else nullcontext(file)
         )
         with packing as packed:
             stream = cast(IO[bytes], packed)
-            if delimited:
-                notes += _write_delimited(frame, stream, _dialect(source, path))
-            elif name == "xlsx":
-                write_workbook(frame, stream)
+            if name in _DELIMITED:
+                for index, frame in enumerate(frames()):
+                    defused |= dict.fromkeys(_write_delimited(frame, stream, dialect, index == 0))
             elif name == "jsonl":
-                pl.DataFrame({c.name: _json_ready(c) for c in frame}).write_ndjson(stream)
+                for frame in frames():
+                    pl.DataFrame({c.name: _json_ready(c) for c in frame}).write_ndjson(stream)
             else:
-                frame.write_parquet(stream)
-    return notes
-
-
-def _typed_if_lossless(original: pl.Series, source: Source) -> pl.Series:
-    """Typing loses a unit, a time zone, leading zeros, excess digits and the user's gap words."""
-    parsed = source.parsed_types.get(original.name)
-    # Only in a CSV is text not the user's own choice of type.
-    if parsed is None or source.format not in _DELIMITED:
-        return original
-    if parsed.unit or parsed.dtype == pl.Datetime("us", "UTC"):
-        return original
-    lost = [rf"(?i:^\s*{pl.escape_regex(word)}\s*$)" for word in source.options.missing]
-    if parsed.kind == "number":
-        lost.append(r"^\s*0[0-9]")
-    if parsed.dtype == pl.Float64:
-        # Whole parts past 2**53, and more digits than a double is ever printed with.
-        lost.append(r"^[-+ ]*(?:[0-9]{16}|[0.,]*[1-9][0-9.,]{21})")
-    if parsed.kind == "time":
-        lost.append(r"[.,][0-9]{7}")
-    if lost and original.alias("").str.contains("|".join(lost)).any():
-        return original
-    return source.typed.get_column(original.name)
+                (write_workbook if name == "xlsx" else write_parquet)(frames(), stream)
+    note = f"Put ' before text that a spreadsheet would run, in {listed('column', [*defused])}."
+    return [*notes, note] if defused else [*notes]
 
 
 def _joined(own: list[pl.Series], added: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -94,7 +90,10 @@ def _dialect(source: Source, path: str) -> Dialect:
     return dialect
 
 
-def _write_delimited(frame: pl.DataFrame, stream: IO[bytes], dialect: Dialect) -> list[str]:
+def _write_delimited(
+    frame: pl.DataFrame, stream: IO[bytes], dialect: Dialect, first: bool
+) -> list[str]:
+    """Returns the columns in which text was defused."""
     header = unique_names(_defused(pl.Series(frame.columns)).to_list())
     columns, changed = {}, []
     for name, column in zip(header, frame, strict=True):
@@ -111,10 +110,10 @@ def _write_delimited(frame: pl.DataFrame, stream: IO[bytes], dialect: Dialect) -
         stream,
         separator=dialect.separator,
         decimal_comma=dialect.decimal == ",",
-        include_bom=dialect.byte_order_mark,
+        include_bom=first and dialect.byte_order_mark,
+        include_header=first,
     )
-    note = f"Put ' before text that a spreadsheet would run, in {listed('column', changed)}."
-    return [note] if changed else []
+    return changed
 
 
 def _defused(text: pl.Series) -> pl.Series:

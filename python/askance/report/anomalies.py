@@ -38,18 +38,23 @@ def anomaly_page(
 
 
 def score_figure(findings: Findings) -> str:
+    caption = (
+        "How many rows have each score. Rows far to the right of the rest deserve a look first."
+    )
+    if len(findings.scores) < findings.totals.rows:
+        caption += f" The plots show {len(findings.scores):,} rows: the strangest, and random ones."
     return page.figure(
         "Scores",
-        "How many rows have each score. Rows far to the right of the rest deserve a look first.",
+        caption,
         lambda ax: plot.scores(findings.scores, findings.threshold, ax=ax),
     )
 
 
 def _counts(findings: Findings, model: Any) -> dict[str, str]:
     return {
-        "Rows": f"{len(findings.scores):,}",
+        "Rows": f"{findings.totals.rows:,}",
         "Columns used": f"{sum(not column.left_out for column in model.columns_):,}",
-        "Flagged": f"{findings.flagged.sum():,}",
+        "Flagged": f"{findings.totals.flagged:,}",
         "False-alarm rate": f"{100 * findings.alpha:g}%",
     }
 

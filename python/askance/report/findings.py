@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._sampling import Rows
 from .._tables import Array
 from ..files import Source
 from ..files.display import counted
 
-Rows: TypeAlias = NDArray[np.intp]
-"""Positions in the table."""
+
+class Totals(NamedTuple):
+    rows: int
+    scored: int
+    flagged: int
 
 
 class Reason(NamedTuple):
@@ -33,6 +37,13 @@ class Findings:
     identifier: str | None = None
     """The column by which the user knows a row."""
     stated_threshold: float | None = None
+    whole: Totals | None = None
+    """Of the table, if `source` holds only its strangest rows and a random share of the others."""
+
+    @property
+    def totals(self) -> Totals:
+        scored = int(np.count_nonzero(~np.isnan(self.scores)))
+        return self.whole or Totals(len(self.scores), scored, int(self.flagged.sum()))
 
     @property
     def flagged(self) -> NDArray[np.bool_]:
@@ -55,10 +66,10 @@ class Findings:
         return self.explain(rows) if self.explain and len(rows) else [Reason()] * len(rows)
 
     def summary(self) -> str:
-        scored = int(np.count_nonzero(~np.isnan(self.scores)))
+        _, scored, flagged = self.totals
         if self.p_values is None:
             return f"Scored {counted(scored, 'row')}."
         return (
-            f"Flagged {self.flagged.sum():,} of {counted(scored, 'row')}, "
+            f"Flagged {flagged:,} of {counted(scored, 'row')}, "
             f"at a false-alarm rate of {100 * self.alpha:g}%."
         )

@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 from .. import plot
+from .._sampling import Rows
 from ..distribution import Predictor
 from ..files.display import counted
 from ..plot.canvas import thinned
 from ..regressor import Regressor
 from . import page
 from .anomalies import score_figure
-from .findings import Findings, Rows
+from .findings import Findings
 from .listing import strangest_rows
 
 _MOST_PLOTTED_ROWS = 5000

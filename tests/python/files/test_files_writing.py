@@ -17,7 +17,7 @@ GERMAN = "id;x;cost;day\n007;1,50;5 €;31.01.2024\n008;-2,00;-6 €;01.02.2024\
 @pytest.fixture
 def written(tmp_path):
     def write_to(name, source, added=SCORES):
-        write(source, added, str(tmp_path / name), protected=[])
+        write([(source, added)], str(tmp_path / name), protected=[])
         return tmp_path / name
 
     return write_to
@@ -28,7 +28,7 @@ def test_a_csv_keeps_the_users_text_and_dialect(read_content, written, capsysbin
     text = "id;x;cost;day;score\n007;1,50;5 €;31.01.2024;-0,5\n008;-2,00;-6 €;01.02.2024;2,25\n"
     assert written("out.csv", source).read_bytes() == text.encode()
     assert gzip.decompress(written("out.csv.gz", source).read_bytes()) == text.encode()
-    write(source, SCORES, "-", protected=["-"])
+    write([(source, SCORES)], "-", protected=["-"])
     assert capsysbinary.readouterr().out == text.encode()
 
 

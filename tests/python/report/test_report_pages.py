@@ -13,6 +13,7 @@ import pytest
 
 from askance import Detector
 from askance.cli import main
+from askance.cli.inputs import Input
 from askance.cli.scoring import detector_findings
 from askance.files import read
 from askance.report.anomalies import anomaly_page
@@ -113,6 +114,6 @@ def test_a_page_stays_small_for_a_million_rows(tmp_path):
     np.save(tmp_path / "rows.npy", rows)
     source = read(str(tmp_path / "rows.npy"))
     detector = Detector().fit(source.typed[:500])
-    findings = detector_findings(detector, source, source.typed)
+    findings = detector_findings(detector, Input("rows.npy", source))
     assert findings.flagged.sum() > 1000
     assert len(anomaly_page("rows", "others", findings, detector, source.typed)) < 1_000_000

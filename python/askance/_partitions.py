@@ -1,0 +1,31 @@
+"""Recognises a Dask collection without importing Dask, which is an optional extra."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, TypeVar, cast
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def is_partitioned(rows: object) -> bool:
+    return type(rows).__module__.startswith("dask.dataframe")
+
+
+def dask_layer() -> Any:
+    return import_module("._dask", __package__)
+
+
+def by_partition(method: Method) -> Method:
+    """Given Dask collections, the method is mapped over their partitions and returns one too."""
+    signature = inspect.signature(method)
+
+    @functools.wraps(method)
+    def mapped(*arguments: Any, **named: Any) -> Any:
+        model, rows, *others = signature.bind(*arguments, **named).args if named else arguments
+        if is_partitioned(rows):
+            return dask_layer().map_rows(model, [method.__name__], rows, *others)
+        return method(*arguments, **named)
+
+    return cast(Method, mapped)

@@ -1,0 +1,99 @@
+"""Decides the column types of a file that is too large to hold, as all its rows would.
+
+The evidence is a uniform sample, and each row that is the first to tell against the types at hand.
+Every row is checked while the evidence is gathered, so one pass is enough unless the types change.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+import numpy as np
+import polars as pl
+
+from .._sampling import Reservoir, random_keys
+from .column_types import StrayValue
+from .errors import FileError
+from .interpretation import Interpretation
+from .source import RawTable, Source
+
+_SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 2**19, 1000
+_MOST_NOTES = 12
+
+
+class Survey:
+    def __init__(self, first: RawTable, decide: Callable[[RawTable], Interpretation]) -> None:
+        self._decide = decide
+        size = max(_SAMPLE_CELLS // first.frame.width, _FEWEST_SAMPLE_ROWS)
+        self._sample = Reservoir(size, RawTable.take, RawTable.joined)
+        self._witnesses: list[RawTable] = []
+        self._told: set[tuple[str, str]] = set()
+        self._passes = 0
+        self.notes: list[str] = []
+        self.found: Interpretation | None = None
+        # The top of a sorted file can be ambiguous where the whole is not.
+        with suppress(FileError):
+            self.found = decide(first.take(np.arange(min(size, first.frame.height))))
+
+    def run(
+        self,
+        parts: Iterable[RawTable],
+        visit: Callable[[Source], None],
+        count: Callable[[int], None],
+    ) -> bool:
+        """One pass. True if `found` is now final, and `visit` has had every part typed by it."""
+        notes: dict[str, None] = {}
+        before, fits, shape = 0, self.found is not None, None
+        strays: set[str] = set()
+        for raw in parts:
+            if self._passes == 0:
+                self._sample.add(raw, random_keys(np.arange(raw.frame.height) + before, 0))
+            shape = RawTable.joined([*([shape] if shape else []), raw.take(np.arange(0))])
+            source = self._checked(raw, shape, before, strays)
+            if source is None:
+                fits = False
+            elif fits:
+                notes |= dict.fromkeys(source.notes)
+                visit(source)
+            count(before := before + raw.frame.height)
+        assert shape is not None
+        self._passes += 1
+        evidence = RawTable.joined([self._sample.kept(), *self._witnesses, shape])
+        in_order = np.unique(evidence.row_numbers.to_numpy(), return_index=True)[1]
+        earlier, self.found = self.found, self._decide(evidence.take(in_order))
+        self.notes = list(notes)[:_MOST_NOTES]
+        if len(notes) > _MOST_NOTES:
+            self.notes.append(f"Left out {len(notes) - _MOST_NOTES:,} more notes like these.")
+        self.notes += self.found.notes
+        return fits and self.found == earlier
+
+    def _checked(
+        self, raw: RawTable, shape: RawTable, before: int, strays: set[str]
+    ) -> Source | None:
+        if self.found is None or dict(shape.frame.schema) != self.found.schema:
+            return None
+        raw = raw.conformed(self.found.schema)
+        self._look_for_telling_cells(raw, self.found)
+        try:
+            return self.found.apply(raw, before)
+        except StrayValue as error:
+            for name, row in error.first_rows.items():
+                if name not in strays:
+                    strays.add(name)
+                    self._witnesses.append(raw.take(np.array([row])))
+            return None
+
+    def _look_for_telling_cells(self, raw: RawTable, found: Interpretation) -> None:
+        sought = [
+            (position, name, pattern)
+            for position, name in enumerate(found.types)
+            for pattern in found.telling_patterns(name)
+            if (name, pattern) not in self._told
+        ]
+        firsts = raw.frame.select(
+            pl.nth(position).str.contains(pattern).arg_true().first().alias(str(index))
+            for index, (position, _, pattern) in enumerate(sought)
+        )
+        for (_, name, pattern), first in zip(sought, firsts, strict=True):
+            if first[0] is not None:
+                self._told.add((name, pattern))
+                self._witnesses.append(raw.take(first.to_numpy()))
