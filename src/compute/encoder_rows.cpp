@@ -83,8 +83,10 @@ void execute(const ShiftedKernel<T>& op) {
       const Vec<T> weight = splat<T>(counts[m]) * closeness(nearest, distance);
       mass = mass + weight;
       sum = hn::MulAdd(weight, splat<T>(levels[m]), sum);
-      at.store(values[m], exp(splat<T>(0.5) * (nearest - distance)));
     }
+    // Two short loops overlap their rounds better than one long one.
+    for (Index m = 0; m < values.rows; ++m)
+      at.store(values[m], exp(splat<T>(0.5) * (nearest - at.load(values[m]))));
     at.store(local, sum / mass);
   }
 }

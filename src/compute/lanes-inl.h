@@ -10,6 +10,8 @@
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
+#include <numbers>
+
 #include "compute/matrix.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -88,9 +90,27 @@ HWY_INLINE auto total(V value) {
   return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), value));
 }
 
+// Highway's chain of dependent steps is so long that the processor cannot overlap a loop's rounds.
+// In float this one is half as long, and is within 3e-7. It relies on x86's Min and Max to pass
+// NaN.
 template <class V>
 HWY_INLINE V exp(V x) {
-  return hn::Exp(hn::DFromV<V>(), x);
+  if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && sizeof(hn::TFromV<V>) == 4) {
+    // Adding this rounds to a whole number, and leaves a biased exponent in the low bits.
+    const V rounder = like(x, 0x1.8p23 + 127);
+    x = hn::Min(like(x, 89), hn::Max(like(x, -88), x));
+    const V shifted = hn::MulAdd(x, like(x, std::numbers::log2e), rounder);
+    const V twos = shifted - rounder;
+    const V r =
+        hn::MulAdd(twos, like(x, 2.12194440e-4), hn::MulAdd(twos, like(x, -0.693359375), x));
+    const V square = r * r;
+    const V upper = hn::MulAdd(hn::MulAdd(r, like(x, 0.00833383795), like(x, 0.0418985779)), square,
+                               hn::MulAdd(r, like(x, 0.166668864), like(x, 0.499991426)));
+    const auto power = hn::ShiftLeft<23>(hn::BitCast(Tag<int32_t>(), shifted));
+    return hn::MulAdd(upper, square, r + like(x, 1)) * hn::BitCast(hn::DFromV<V>(), power);
+  } else {
+    return hn::Exp(hn::DFromV<V>(), x);
+  }
 }
 
 // Highway's logarithm of NaN or infinity is finite, which would hide a diverging step.
@@ -125,24 +145,25 @@ HWY_INLINE WithSlope<V> softplus(V x) {
           hn::IfThenElse(x < like(x, 0), small, one) / (one + small)};
 }
 
-// The standard normal CDF and density. The lower tail is t exp(p(2t - 1) - z^2 / 2) with
+// The standard normal CDF and density. The lower tail is t p(2t - 1) times the density, with
 // t = 1 / (1 + z / 3), where p is a Chebyshev fit; the relative error is below 1e-8 throughout.
 template <class V>
 HWY_INLINE WithSlope<V> normal_cdf(V z) {
-  constexpr double kFit[] = {2.063590107905e-05, -1.518670544559e-05, -0.0001387279462796,
-                             0.0001389155857473, 0.0005302472286507,  -0.0007477574771717,
-                             -0.001768514252752, 0.003359563383911,   0.006893957352564,
-                             -0.01497892358904,  -0.04192770151182,   0.07147342837439,
-                             0.6985919242029,    -1.414579040897};
+  constexpr double kFit[][2] = {
+      {1.543871526139e-05, 3.013507271647e-05}, {-0.0001360231330437, -0.0001803202468812},
+      {0.0008803401597945, 0.0008427157419441}, {-0.005828760981739, -0.008738764250658},
+      {0.03949078658094, 0.192189373111},       {0.4255686237669, 0.6091806007452}};
   const V one = like(z, 1);
   const V t = one / hn::MulAdd(hn::Abs(z), like(z, 1.0 / 3), one);
   const V u = t + t - one;
+  const V square = u * u;
   V fit = like(z, 0);
-  for (const double coefficient : kFit) fit = hn::MulAdd(fit, u, like(z, coefficient));
-  const V exponent = hn::Max(like(z, -0.5) * z * z, like(z, -1e4));
-  const V tail = t * exp(fit + exponent);
-  return {hn::IfThenElse(z < like(z, 0), tail, one - tail),
-          exp(exponent - like(z, 0.5 * kLogTwoPi))};
+#pragma GCC unroll 6
+  for (const auto& pair : kFit)
+    fit = hn::MulAdd(fit, square, hn::MulAdd(like(z, pair[0]), u, like(z, pair[1])));
+  const V density = exp(hn::Max(like(z, -0.5) * z * z, like(z, -1e4)) - like(z, 0.5 * kLogTwoPi));
+  const V tail = t * fit * density;
+  return {hn::IfThenElse(z < like(z, 0), tail, one - tail), density};
 }
 
 }  // namespace askance::HWY_NAMESPACE

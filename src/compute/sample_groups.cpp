@@ -14,6 +14,8 @@ namespace askance::HWY_NAMESPACE {
 
 // Samples are taken this many at a time, with their sums or weights in registers.
 constexpr int kGroup = 5;
+// Every sample is read once for each of the others, so this many rows at a time stay in L1.
+constexpr Index kBand = 32;
 
 // One sample of a against kCount samples of b, from sample `first` on.
 template <int kCount, class T>
@@ -44,10 +46,15 @@ HWY_INLINE void pair_dots(const AddPairDots<T>& op, Sweep<T> at, Index i, Index 
 }
 
 template <class T>
-void execute(const AddPairDots<T>& op) {
-  for (const auto at : Sweep<T>(op.pairs.cols)) {
-    for (Index i = 0; i < op.samples; ++i) {
-      for (Index first = 0; first <= i; first += kGroup) pair_dots<kGroup>(op, at, i, first);
+void execute(const AddPairDots<T>& whole) {
+  AddPairDots<T> op = whole;
+  for (Index top = 0; top < whole.a.rows; top += kBand) {
+    op.a = whole.a.row_range(top, std::min(kBand, whole.a.rows - top));
+    op.b = whole.b.row_range(top, op.a.rows);
+    for (const auto at : Sweep<T>(op.pairs.cols)) {
+      for (Index i = 0; i < op.samples; ++i) {
+        for (Index first = 0; first <= i; first += kGroup) pair_dots<kGroup>(op, at, i, first);
+      }
     }
   }
 }
@@ -62,22 +69,29 @@ HWY_INLINE void mix_group(const MixSamples<T>& op, Sweep<T> at, Index i, Index f
   const View<T> out = op.out.col_range(i * n, n);
   const bool accumulate = op.accumulate || first > 0;
   Vec<T> weights[kCount];
+#pragma GCC unroll 5
   for (int j = 0; j < kCount; ++j) {
     weights[j] = splat<T>(op.scale) * at.load(op.weights[pair_index(i, first + j)]);
   }
   for (Index m = 0; m < in.rows; ++m) {
     Vec<T> sum = accumulate ? at.load(out[m]) : splat<T>(0);
+#pragma GCC unroll 5
     for (int j = 0; j < kCount; ++j) sum = hn::MulAdd(weights[j], at.load(in[m] + j * n), sum);
     at.store(out[m], sum);
   }
 }
 
 template <class T>
-void execute(const MixSamples<T>& op) {
-  for (Index i = 0; i < op.samples; ++i) {
-    for (const auto at : Sweep<T>(op.weights.cols)) {
-      for (Index first = 0; first < op.samples; first += kGroup)
-        mix_group<kGroup>(op, at, i, first);
+void execute(const MixSamples<T>& whole) {
+  MixSamples<T> op = whole;
+  for (Index top = 0; top < whole.in.rows; top += kBand) {
+    op.in = whole.in.row_range(top, std::min(kBand, whole.in.rows - top));
+    op.out = whole.out.row_range(top, op.in.rows);
+    for (Index i = 0; i < op.samples; ++i) {
+      for (const auto at : Sweep<T>(op.weights.cols)) {
+        for (Index first = 0; first < op.samples; first += kGroup)
+          mix_group<kGroup>(op, at, i, first);
+      }
     }
   }
 }

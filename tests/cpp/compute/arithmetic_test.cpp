@@ -76,6 +76,15 @@ OPERATION_TEST(Apply) {
   check(Function::kSigmoid, -120, 120, [](double x) { return 1 / (1 + std::exp(-x)); });
 }
 
+TEST(Operation, ExpOfFloatIsPreciseThroughoutItsRange) {
+  on_each_instruction_set([] {
+    const Window<float> values(1, 5000, -87, 88);
+    Apply<float>{values, values, Function::kExp}.run();
+    for (Index c = 0; c < values.cols; ++c)
+      ASSERT_NEAR(values[0][c] / std::exp(values(0, c)), 1, 4e-7);
+  });
+}
+
 OPERATION_TEST(LogKeepsNaN) {
   const Window<T> values(1, cols, gap);
   Apply<T>{values, values, Function::kLog}.run();
