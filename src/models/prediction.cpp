@@ -21,11 +21,20 @@ View<double> moments(const Mixture<double>& mixture) {
 
 View<double> quantiles(const Mixture<double>& mixture, std::span<const double> levels) {
   const View<double> out = scratch<double>(std::ssize(levels), mixture.cols());
+  // The mean and a typical distance from it, which a light, broad component cannot inflate
   const View<double> both = moments(mixture);
+  const View<double> reaches = scratch_like(mixture.means);
+  for (Index c = 0; c < reaches.rows; ++c) {
+    for (Index i = 0; i < out.cols; ++i) {
+      const double gap = mixture.means[c][i] - both[0][i];
+      reaches[c][i] = std::sqrt(gap * gap + mixture.variances[c][i]);
+    }
+  }
+  ColumnDots<double>{both[1], mixture.weights, reaches}.run();
   for (Index l = 0; l < out.rows; ++l) {
     // The logistic distribution is near enough to the normal for a first guess.
     const double score = std::log(levels[l] / (1 - levels[l])) / 1.75;
-    for (Index i = 0; i < out.cols; ++i) out[l][i] = both[0][i] + score * std::sqrt(both[1][i]);
+    for (Index i = 0; i < out.cols; ++i) out[l][i] = both[0][i] + score * both[1][i];
     MixtureQuantile<double>{out[l], mixture, levels[l]}.run();
   }
   return out;

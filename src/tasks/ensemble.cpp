@@ -10,6 +10,7 @@ namespace askance {
 namespace {
 
 constexpr Index kMostCopies = 32;
+constexpr Index kMemberTile = 64;
 
 const std::vector<std::string>& kind_names() {
   static const std::vector<std::string> names = {"deep kernel, sharp", "deep kernel, smooth",
@@ -52,7 +53,13 @@ void Ensemble::predict(In<float> u, const Prediction& out) const {
       const ScratchScope member_scope;
       const double weight = family.weight / static_cast<double>(family.copies.size());
       const Mixture<double> part = out.mixture.row_range(first, copy->components());
-      copy->predict(u, {part, own[0]});
+      for (Index done = 0; done < u.cols; done += kMemberTile) {
+        const Index count = std::min(kMemberTile, u.cols - done);
+        const auto tile = [&](View<double> all) { return all.col_range(done, count); };
+        copy->predict(
+            u.col_range(done, count),
+            {{tile(part.weights), tile(part.means), tile(part.variances)}, own[0] + done});
+      }
       const View<double> mean = moments(part).row(0);
       Hadamard<double>{own, mean, mean, 1, true}.run();
       add(sums.row(0), mean, weight);

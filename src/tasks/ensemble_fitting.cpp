@@ -133,7 +133,7 @@ FittedEnsemble fit_ensemble(const RowStore<float>& rows, Effort effort, uint64_t
   Matrix<double> targets(widened<float>(ordered.row(features).left(validated)));
   choose_weights(families, predictions, targets, team);
   if (plan.has_exact && families.back().weight > 0) {
-    exact[0]->condition(ordered, team);
+    exact[0]->keep_for_prediction(ordered, team);
     families.back().copies.push_back(std::move(exact[0]));
   }
   Matrix<double> held_out = mix(families, predictions);

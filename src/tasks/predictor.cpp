@@ -59,7 +59,7 @@ Distribution Predictor::predict(const Table& rows, const Runtime& runtime) const
           copy(out->cells.col_range(first, cells.cols), cells);
         }
       },
-      PredictiveRows::kTile);
+      out->model->tile_rows(rows.rows()));
   return Distribution(out);
 }
 

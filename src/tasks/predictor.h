@@ -14,6 +14,11 @@ struct FittedPredictor : Fitted {
   // The mass that an interval needs under the prediction to hold `coverage` of real targets.
   virtual double calibrated(double coverage) const { return coverage; }
 
+  // Long tiles suit the encoder, which sorts rows by cell. Short ones share few rows among threads.
+  Index tile_rows(Index rows) const {
+    return std::max<Index>(32, std::min((Index{1} << 15) / components(), rows / 8) / 32 * 32);
+  }
+
   // Sets up the target's scale and the feature map.
   LabelledRows label(const Table& table, std::span<const double> y, const ModelOptions& options,
                      bool may_warp, Team& team);
@@ -25,14 +30,12 @@ struct FittedPredictor : Fitted {
 
 // What a public `Distribution` holds: either its rows' predictions or their cells.
 struct PredictiveRows {
-  static constexpr Index kTile = 32;
-
   // Calls task(prediction, first) on each tile.
   template <class Task>
   void for_each(const Runtime& runtime, const Task& task) const {
     Team team(runtime);
     team.expect(static_cast<double>(rows));
-    team.for_ranges(rows, kTile, [&](Index first, Index count) {
+    team.for_ranges(rows, model->tile_rows(rows), [&](Index first, Index count) {
       const Prediction prediction = predictions
                                         ? Prediction::over(predictions.col_range(first, count))
                                         : Prediction::in_scratch(model->components(), count);

@@ -229,7 +229,7 @@ Scored Regressor::unfamiliarity(const Table& rows, const Runtime& runtime) const
         self.encoder.score(tile[0], self.map.encode<float>(cells));
         std::ranges::copy(tile.span(), &scores[first]);
       },
-      DetectorEncoder::tile_rows(self.map.features()) / 4);
+      DetectorEncoder::tile_rows(self.map.features()) / 2);
   return with_p_values(std::move(scores), self.input_ranks);
 }
 
@@ -248,7 +248,7 @@ Scored Regressor::surprise(const Table& rows, std::span<const double> target,
         for (Index row = first; row < first + cells.cols; ++row)
           scores[row] = std::isnan(target[row]) ? target[row] : scores[row];
       },
-      PredictiveRows::kTile);
+      self.tile_rows(rows.rows()));
   return with_p_values(std::move(scores), self.surprise_ranks);
 }
 

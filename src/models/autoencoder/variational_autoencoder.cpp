@@ -85,7 +85,7 @@ void VariationalAutoencoder<T>::set_rows(RowStore<T> features, RowStore<T> obser
 template <class T>
 Index VariationalAutoencoder<T>::tile_rows() const {
   if (kind_ == AutoencoderKind::kInfoVae) return 256;
-  return batch_ >= 128 ? 64 : 32;
+  return batch_ >= 256 ? 64 : 32;
 }
 
 template <class T>

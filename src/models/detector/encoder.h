@@ -9,7 +9,7 @@ class DetectorEncoder {
  public:
   // Scoring sorts rows by cell, so it is fastest on tiles of about this many.
   static Index tile_rows(Index features) {
-    return std::clamp<Index>((Index{1} << 20) / features, 64, 2048);
+    return std::clamp<Index>((Index{1} << 20) / features, 64, 8192);
   }
 
   void add(Group group) { groups_.push_back(std::move(group)); }

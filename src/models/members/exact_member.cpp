@@ -9,6 +9,17 @@ namespace {
 
 constexpr double kRate = 0.25;
 constexpr Index kBand = 48;
+// With this much noise for each unit of prior variance, rounding to float is lost in the noise.
+constexpr double kNoiseForFloat = 2e-4;
+
+template <class T>
+View<double> explained(In<T> inverse, In<T> k) {
+  const View<T> whitened = scratch_like(k);
+  multiply(whitened, lower(inverse), k);
+  const View<double> wide = widened<T>(whitened);
+  ColumnDots<double>{wide[0], wide, wide}.run();
+  return wide.row(0);
+}
 
 }  // namespace
 
@@ -71,6 +82,18 @@ Matrix<double> ExactMember::leave_one_out() const {
 
 void ExactMember::forget_rows() { inverse_ = {}; }
 
+void ExactMember::keep_for_prediction(In<float> rows, Team& team) {
+  const ScratchScope scope;
+  condition(rows, team);
+  if (gp_->noise() <
+      kNoiseForFloat *
+          std::ranges::max(gp_->prior_variance(gp_->inputs(widened<float>(rows_))).span()))
+    return;
+  narrow_inverse_ = Matrix<float>(inverse_.rows, inverse_.cols);
+  Narrow<float>{narrow_inverse_, inverse_}.run();
+  forget_rows();
+}
+
 void ExactMember::apply_shape(In<double> moments, const Mixture<double>& out) const {
   for (Index c = 0; c < kShapeComponents; ++c) {
     for (Index i = 0; i < moments.cols; ++i) {
@@ -85,13 +108,14 @@ void ExactMember::predict(In<float> u, const Prediction& out) const {
   const ScratchScope scope;
   const ExactGp::Inputs in = gp_->inputs(widened<float>(u));
   const View<double> k = scratch<double>(rows_.cols, u.cols);
-  const View<double> whitened = scratch_like(k);
   const View<double> moments = scratch<double>(2, u.cols);
   gp_->kernel(k, {turned_[0], {turned_[1], turned_[2]}}, in);
   multiply<double>(moments.row(0), alpha_, k);
-  multiply(whitened, lower(inverse_), k);
   const View<double> variance = gp_->prior_variance(in);
-  ColumnDots<double>{variance[0], whitened, whitened, -1, true}.run();
+  add(variance,
+      narrow_inverse_ ? explained<float>(narrow_inverse_, narrowed<float>(k))
+                      : explained<double>(inverse_, k),
+      -1);
   for (Index i = 0; i < u.cols; ++i) moments[1][i] = std::max(variance[0][i], 0.0) + gp_->noise();
   apply_shape(moments, out.mixture);
   const View<double> total = askance::moments(out.mixture).row(1);
@@ -110,7 +134,7 @@ void ExactMember::serialize(const Node& node, Index features, Team& team) {
   require_between("the exact GP's number of rows", rows_.cols, 1, kMostRows);
   require(gp_->bins().most() <= kMostBins,
           "the model file is damaged: the exact GP has too many bins");
-  if (node.loading()) condition(Matrix<float>(rows_), team);
+  if (node.loading()) keep_for_prediction(Matrix<float>(rows_), team);
 }
 
 }  // namespace askance

@@ -27,6 +27,8 @@ class ExactMember final : public Member {
   // The mean and the variance of each conditioning row's target given all the others, (2, n).
   Matrix<double> leave_one_out() const;
   void forget_rows();
+  // `condition`, and then the factor in float where that is precise enough, which halves its cost.
+  void keep_for_prediction(In<float> rows, Team& team);
 
   // `errors` are held-out errors over their predicted deviations.
   void fit_shape(std::span<const double> errors) { shape_ = fit_error_shape(errors); }
@@ -43,6 +45,7 @@ class ExactMember final : public Member {
   Matrix<double> shape_;                        // weights, means and variances
   Matrix<double> turned_[1 + ExactGp::kParts];  // the rows' inputs
   Matrix<double> inverse_;
+  Matrix<float> narrow_inverse_;  // takes the place of `inverse_`
   Matrix<double> alpha_;
 };
 

@@ -34,5 +34,25 @@ TEST(ExactMember, LeavingOneOutEqualsRefittingWithoutIt) {
   }
 }
 
+TEST(ExactMember, PredictsInFloatAsInDouble) {
+  const ScratchScope scope;
+  Team team({.threads = 1});
+  const SmallFold<float> fold(300);
+  const View<float> rows = fold.sample(300).top(kFeatures + 1);
+  ExactMember member(Bins<double>(widened<float>(rows.top(kFeatures)), 4), fold, 30, 100, {}, team);
+  member.fit_shape(std::vector{-1.0, 0.2, 1.5});
+  const auto variances = [&] {
+    const Prediction out = Prediction::in_scratch(member.components(), 50);
+    member.predict(rows.top(kFeatures).col_range(250, 50), out);
+    return moments(out.mixture).span(1);
+  };
+  member.condition(rows.left(250), team);
+  const std::span<double> wide = variances();
+  member.keep_for_prediction(rows.left(250), team);
+  const std::span<double> narrow = variances();
+  EXPECT_FALSE(std::ranges::equal(narrow, wide));
+  for (size_t i = 0; i < wide.size(); ++i) EXPECT_NEAR(narrow[i] / wide[i], 1, 1e-3);
+}
+
 }  // namespace
 }  // namespace askance
