@@ -6,6 +6,9 @@ namespace askance {
 namespace {
 
 constexpr Index kGreedyPicks = 20;
+// A held-out row is predicted by one copy, and a new row by all of them, which does better. The
+// exact GP has no such gain to come, so it is handicapped by about that much.
+constexpr double kExactHandicap = 0.08;
 
 }  // namespace
 
@@ -43,7 +46,8 @@ void choose_weights(std::vector<Family>& families, const std::vector<Matrix<doub
       for (Index b = 0; b < count; ++b) score -= weight(a) * weight(b) * distances[a][b] / 2;
     }
     Apply<double>{mixed, mixed, Function::kLog}.run();
-    return held_out_loss(score, mixed.span());
+    const double exact = families.back().kind == MemberKind::kExact ? weight(count - 1) : 0;
+    return held_out_loss(score, mixed.span()) + kExactHandicap * exact;
   };
   for (Index pick = 0; pick < kGreedyPicks; ++pick) {
     Index best = 0;

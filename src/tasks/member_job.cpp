@@ -35,7 +35,7 @@ MemberJob::MemberJob(const RowStore<float>& rows, Effort effort, uint64_t seed)
 
 double MemberJob::work(Index i) const {
   return kind(i) == MemberKind::kDeepGp ? DeepGpMember::work(rows.rows())
-                                        : static_cast<double>(plan.steps * plan.batch);
+                                        : static_cast<double>(plan.steps(kind(i)) * plan.batch);
 }
 
 std::unique_ptr<Member> MemberJob::train(Index i, Team& team) const {
@@ -43,7 +43,7 @@ std::unique_ptr<Member> MemberJob::train(Index i, Team& team) const {
   const Random own = Random(seed).fork(2 + static_cast<Index>(kind(i))).fork(k);
   if (kind(i) == MemberKind::kDeepGp) return std::make_unique<DeepGpMember>(folds[k], own, team);
   return std::make_unique<DeepKernelMember>(plan.recipe(kind(i)), folds[k], gains.span(k),
-                                            plan.steps, plan.batch, own, team);
+                                            plan.steps(kind(i)), plan.batch, own, team);
 }
 
 std::vector<std::unique_ptr<Member>> MemberJob::train_all(const MemberDelegate& delegate,

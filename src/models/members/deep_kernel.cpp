@@ -9,13 +9,14 @@ namespace {
 
 constexpr Index kSample = 8192;
 constexpr Index kBins = 32;
-constexpr Index kLayers = 3;
 constexpr Index kEmbeddingWidth = 4;
 constexpr Index kLearnedFeatures = 16;
 constexpr Index kPoints = 64;
 constexpr double kJitter = 1e-3;
 constexpr double kDensityWeight = 0.1;
 constexpr double kStartingSigma = 0.03;
+constexpr double kFirstLayerDeviation = 0.5;
+constexpr double kInputLength = 2;  // in total deviations of u
 
 template <class T>
 View<T> pick_rows(In<T> all, const std::vector<Index>& rows) {
@@ -41,6 +42,7 @@ DeepKernelLayout<T>::DeepKernelLayout(const DeepKernelRecipe& recipe, const Fold
 
 template <class T>
 void DeepKernelLayout<T>::serialize(const Node& node, Index features) {
+  node.bounded("layers", recipe.layers, 1, limits::kLayers);
   node.bounded("units", recipe.units, 1, limits::kWidth);
   node.field("embedding_deviation", recipe.embedding_deviation);
   node.field("inputs", inputs);
@@ -60,9 +62,10 @@ DeepKernelGp<T>::DeepKernelGp(DeepKernelLayout<T> layout)
           {.gain = layout_.recipe.embedding_gain, .decay = layout_.recipe.decay})),
       body_(parameters_, "body.",
             {.inputs = inputs() + embeddings_.rows,
-             .hidden = std::vector<Index>(kLayers, layout_.recipe.units),
+             .hidden = std::vector<Index>(layout_.recipe.layers, layout_.recipe.units),
              .outputs = kLearnedFeatures,
              .activation = Activation::kSilu,
+             .residual = true,
              .dropout = layout_.recipe.dropout,
              .hidden_learning = {.decay = layout_.recipe.decay, .rotated = true},
              .output_learning = {.decay = layout_.recipe.decay, .rotated = true}}),
@@ -90,10 +93,10 @@ void DeepKernelGp<T>::initialise(const Fold<T>* fold, std::span<const double> ga
   const double total = dot<T>(own_gains, own_gains);
   fill_normal(parameters_[embeddings_], random.fork(0), layout_.recipe.embedding_deviation);
   body_.initialise(random.fork(1), 2, 1);
-  fill_normal(body_.weights(0), random.fork(2), 1 / std::sqrt(total));
+  fill_normal(body_.weights(0), random.fork(2), kFirstLayerDeviation / std::sqrt(total));
   parameters_[log_sigma_][0][0] = static_cast<T>(std::log(kStartingSigma));
 
-  // The learned features start with a total variance of one, and so does u in the kernel.
+  // The learned features start with a total variance of one.
   const Trace trace = run_body(fold->sample(512), {});
   const View<T> h = trace.body.output;
   const View<T> means = scratch_zeros<T>(1, h.rows);
@@ -110,7 +113,7 @@ void DeepKernelGp<T>::initialise(const Fold<T>* fold, std::span<const double> ga
   }
   for (Index j = 0; j < inputs(); ++j)
     kernel.log_lengths()[0][h.rows + j] =
-        static_cast<T>(std::log(std::sqrt(total) / own_gains[0][j]));
+        static_cast<T>(std::log(kInputLength * std::sqrt(total) / own_gains[0][j]));
 }
 
 template <class T>

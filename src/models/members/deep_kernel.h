@@ -10,6 +10,7 @@
 namespace askance {
 
 struct DeepKernelRecipe {
+  Index layers = 4;
   Index units = 64;
   double embedding_deviation = 0;  // zero has no embedding
   double embedding_gain = 1;

@@ -12,8 +12,8 @@ constexpr double kDecayingShare = 0.7;
 constexpr Index kAveragingInterval = 20;
 constexpr Index kChecks = 40;
 constexpr double kPatience = 0.4;
-// Over the number of validation rows, the gain that a later check needs. The best of many checks on
-// a few rows would otherwise be the luckiest.
+// Over the number of validation rows, the gain that a check needs over the start. Where the
+// features say nothing, the luckiest of many checks on a few rows would otherwise win.
 constexpr double kLuck = 2;
 constexpr Index kTile = 128;
 
@@ -28,7 +28,8 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
   const Matrix<float> average(current);
   const Matrix<float> best(current);
   // The start is the targets' own distribution, which is right if the features say nothing.
-  double best_score = validation_score(fold, team);
+  double best_score =
+      validation_score(fold, team) - kLuck / static_cast<double>(fold.validation.size());
   Index best_step = 0;
   const Index check_interval =
       kAveragingInterval * std::max<Index>(1, steps / (kChecks * kAveragingInterval));
@@ -43,7 +44,7 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
     std::ranges::swap_ranges(current.span(), average.span());
     const double score = validation_score(fold, team);
     std::ranges::swap_ranges(current.span(), average.span());
-    if (score < best_score - kLuck / static_cast<double>(fold.validation.size())) {
+    if (score < best_score) {
       best_score = score;
       best_step = done;
       copy<float>(best, average);
@@ -55,8 +56,12 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
     return kRate * std::min((t + 1) / kRampSteps, 1.0) *
            std::min((1 - t / static_cast<double>(steps)) / kDecayingShare, 1.0);
   };
-  const Schedule schedule{
-      steps, batch, random.fork(1), rate, {.second_decay = 0.99, .largest_norm = 1}, watch};
+  const Schedule schedule{steps,
+                          batch,
+                          random.fork(1),
+                          rate,
+                          {.first_decay = 0.95, .second_decay = 0.99, .largest_norm = 1},
+                          watch};
   const TrainingSummary summary = train(*gp_, schedule, team);
   team.advance(static_cast<double>((steps - summary.steps) * batch));
   copy<float>(current, best);

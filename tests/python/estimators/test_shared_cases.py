@@ -50,7 +50,14 @@ def test_a_columns_units_do_not_matter(blank):
     gain, shift = [1, 1e6, 1e-6], [1e9, 0, 0]
     plain = outputs(clone(blank).fit(x, y), fresh)
     moved = outputs(clone(blank).fit(x * gain + shift, y), fresh * gain + shift)
-    np.testing.assert_allclose(moved, plain, atol=0.02 * plain[:, 0].std())
+    if isinstance(blank, Regressor):
+        # Training amplifies the rounding of the shift, so the measure is another seed's effect.
+        reseeded = outputs(Regressor(random_state=1).fit(x, y), fresh)
+        assert abs(moved - plain).mean() < 0.5 * abs(reseeded - plain).mean()
+        exact = [1, 2.0**20, 2.0**-20]
+        np.testing.assert_array_equal(outputs(Regressor().fit(x * exact, y), fresh * exact), plain)
+    else:
+        np.testing.assert_allclose(moved, plain, atol=0.02 * plain[:, 0].std())
 
 
 @pytest.mark.parametrize("blank", [Regressor(), *small_models()], ids=name_of)
