@@ -35,7 +35,7 @@ MAX_NGBOOST_CELLS = 300_000
 QUANTILES = np.array([0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99])
 COLUMNS = ["dataset", "method", "seed", "crps", "kde_ll", "rmse", "cover90", "fit_s", "predict_s"]
 
-Sampler = Callable[[Array, np.random.Generator], Array]
+Sampler = Callable[..., Array]  # (rows, generator) to (rows, SAMPLES)
 Peer = Callable[[Array, Array, int], Sampler]
 Network = list[tuple[jax.Array, jax.Array]]
 
@@ -69,8 +69,7 @@ def fit_ngboost(x: Array, y: Array, seed: int) -> Sampler:
     return sample
 
 
-def fit_lightgbm(x: Array, y: Array, seed: int, threads: int = 1) -> Sampler:
-    """One booster a quantile, sorted, then joined linearly in the normal score (tails too)."""
+def quantile_boosters(x: Array, y: Array, seed: int, threads: int) -> list[lightgbm.Booster]:
     x_fit, y_fit, x_valid, y_valid = validation_split(x, y)
     if np.unique(y, return_counts=True)[1].max() > 0.4 * len(y):
         # Boosting stalls when it starts exactly on a heavily tied value, so break the ties.
@@ -88,10 +87,15 @@ def fit_lightgbm(x: Array, y: Array, seed: int, threads: int = 1) -> Sampler:
     }
     train = lightgbm.Dataset(x_fit, y_fit)
     valid = train.create_valid(x_valid, y_valid)
-    boosters = [
+    return [
         lightgbm.train(settings | {"alpha": level}, train, 400, valid_sets=[valid])
         for level in QUANTILES
     ]
+
+
+def fit_lightgbm(x: Array, y: Array, seed: int, threads: int = 1) -> Sampler:
+    """One booster a quantile, sorted, then joined linearly in the normal score (tails too)."""
+    boosters = quantile_boosters(x, y, seed, threads)
 
     def sample(rows: Array, rng: np.random.Generator) -> Array:
         values = np.sort(np.column_stack([b.predict(rows) for b in boosters]), axis=1)
@@ -105,16 +109,18 @@ def fit_lightgbm(x: Array, y: Array, seed: int, threads: int = 1) -> Sampler:
     return sample
 
 
-def fit_quantile_forest(x: Array, y: Array, seed: int) -> Sampler:
+def fit_quantile_forest(x: Array, y: Array, seed: int, threads: int = 1) -> Sampler:
     """Extra trees; a draw is a training target from the row's leaf in one of the trees."""
-    forest = ExtraTreesRegressor(100, min_samples_leaf=3, max_features=0.7, random_state=seed)
+    forest = ExtraTreesRegressor(
+        100, min_samples_leaf=3, max_features=0.7, random_state=seed, n_jobs=threads
+    )
     leaves = forest.fit(x, y).apply(x).T
     order = np.argsort(leaves, axis=1)
     leaves, targets = np.take_along_axis(leaves, order, axis=1), y[order]
 
-    def sample(rows: Array, rng: np.random.Generator) -> Array:
+    def sample(rows: Array, rng: np.random.Generator, count: int = SAMPLES) -> Array:
         draws = []
-        shape = (len(rows), SAMPLES // len(leaves))
+        shape = (len(rows), count // len(leaves))
         for leaf, target, reached in zip(leaves, targets, forest.apply(rows).T, strict=True):
             first, last = (np.searchsorted(leaf, reached, side) for side in ("left", "right"))
             draws.append(target[rng.integers(first[:, None], last[:, None], shape)])
@@ -178,10 +184,10 @@ def fit_mdn(x: Array, y: Array, seed: int) -> Sampler:
     batches = rng.integers(len(split[1]), size=(steps, batch))
     network = jax.block_until_ready(train_mixture(network, split, batches, 250 if large else 20))
 
-    def sample(rows: Array, rng: np.random.Generator) -> Array:
+    def sample(rows: Array, rng: np.random.Generator, count: int = SAMPLES) -> Array:
         log_weights, means, scales = map(np.asarray, jax.jit(mixture)(network, rows))
         edges = np.exp(log_weights).cumsum(axis=1)[:, None, :-1]
-        part = (rng.random((len(rows), SAMPLES, 1)) > edges).sum(axis=2)
+        part = (rng.random((len(rows), count, 1)) > edges).sum(axis=2)
         mean, scale = (np.take_along_axis(a, part, axis=1) for a in (means, scales))
         return mean + scale * rng.standard_normal(part.shape)
 

@@ -1,19 +1,20 @@
 """Askance beside its peers, in one run on the same cores. Each time is the best of a few.
 
-python speed.py [gpvae] [deep_gp] [gpytorch] [detector] [regressor] [pol]
+python speed.py [gpvae] [deep_gp] [gpytorch] [detector] [predictions] [regressor] [pol] [start]
 """
 
 import argparse
+import os
 import re
 import subprocess
 import sys
-import time
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import protocol
+from timing import best_seconds
 
 import askance
 
@@ -27,13 +28,7 @@ DEEP_GP_SHAPES = [
 ]
 
 
-def seconds(call: Callable[..., Any], *arguments: Any, repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        call(*arguments)
-        times.append(time.perf_counter() - start)
-    return min(times)
+seconds = partial(best_seconds, repeats=3)
 
 
 def report(what: str, ours: float, peer: str, theirs: float, unit: str = "ms") -> None:
@@ -150,6 +145,45 @@ def detector(_: argparse.Namespace) -> None:
     )
 
 
+def predictions(_: argparse.Namespace) -> None:
+    import regression_peers as peers
+
+    levels, random = [0.05, 0.5, 0.95], np.random.default_rng(0)
+    for name in ("concrete", "sml", "power", "protein"):
+        x, y, x_test, _y = peers.standardised_split("full", name, 0)
+        model, forest = askance.Regressor().fit(x, y), peers.fit_quantile_forest(x, y, 0, -1)
+        rows = np.resize(x_test, (20_000, x.shape[1]))
+        ours = seconds(lambda m, r: m.predict_distribution(r).quantile(levels), model, rows)
+        theirs = seconds(lambda f, r: np.quantile(f(r, random), levels, axis=1), forest, rows)
+        report(
+            f"Quantiles of 20,000 rows, {name} ({len(y):,} rows)",
+            ours,
+            "quantile forest",
+            theirs,
+            "s",
+        )
+        boosters = peers.quantile_boosters(x, y, 0, 0)
+        ends = [
+            b for b, level in zip(boosters, peers.QUANTILES, strict=True) if level in (0.05, 0.95)
+        ]
+        ours = seconds(lambda m, r: m.predict_distribution(r).interval(0.9), model, rows[:1])
+        theirs = seconds(lambda bs, r: [b.predict(r) for b in bs], boosters, rows[:1])
+        report(f"An interval of one row, {name}", 1e3 * ours, "LightGBM quantiles", 1e3 * theirs)
+        theirs = seconds(lambda bs, r: [b.predict(r) for b in bs], ends, rows[:1])
+        report("The same", 1e3 * ours, "its two end boosters alone", 1e3 * theirs)
+
+
+def start(_: argparse.Namespace) -> None:
+    ours, theirs = (
+        1000
+        * seconds(
+            subprocess.run, [sys.executable, *words], check=True, capture_output=True, repeats=20
+        )
+        for words in (["-m", "askance", "--help"], ["-c", "import numpy"])
+    )
+    report("`askance --help`", ours, "importing NumPy", theirs)
+
+
 def regressor(_: argparse.Namespace) -> None:
     import regression_peers as peers
 
@@ -194,13 +228,18 @@ def pol(_: argparse.Namespace) -> None:
 
 def main() -> None:
     suites = {
-        suite.__name__: suite for suite in (gpvae, deep_gp, gpytorch, detector, regressor, pol)
+        suite.__name__: suite
+        for suite in (gpvae, deep_gp, gpytorch, detector, predictions, regressor, pol, start)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="+", choices=suites)
     parser.add_argument("--dtype", choices=["float32", "float64"], default="float32")
     parser.add_argument("--torch-python", default=sys.executable, help="a Python that has GPyTorch")
+    parser.add_argument("--avx2", action="store_true", help="hold Askance and JAX to AVX2")
     options = parser.parse_args()
+    if options.avx2:
+        askance.use_instruction_set("avx2")
+        os.environ["XLA_FLAGS"] = f"{os.environ.get('XLA_FLAGS', '')} --xla_cpu_max_isa=AVX2"
     print("| What | Askance | Peer | Its time | Ratio |\n|---|---|---|---|---|")
     for name in options.suites:
         suites[name](options)

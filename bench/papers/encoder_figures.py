@@ -3,13 +3,14 @@
 from itertools import product
 
 import numpy as np
+from anomaly_quality import ranking
 from protocol import anomaly_split
 from scipy.stats import norm
 from sklearn.datasets import make_moons
 
 import askance
 
-from .encoder_table import AUTOENCODERS, ranking
+from .encoder_table import AUTOENCODERS
 from .workspace import Figures, Workspace
 
 COMPARED = ["VAE", "GPVAE"]
@@ -38,7 +39,7 @@ def polluted(model: str, moved: int, seed: int) -> Figures:
 
 def pollution(work: Workspace) -> None:
     with work.plot("figure6", 1, 2, (4.2, 3)) as axes:
-        for (ax, figure), model in product(zip(axes, ["roc", "pr"], strict=True), COMPARED):
+        for (ax, figure), model in product(zip(axes, ["auroc", "ap"], strict=True), COMPARED):
             runs = work.run(polluted, product([model], POLLUTION, range(POLLUTION_SEEDS)))
             values = np.reshape([run[figure] for run in runs.values()], (len(POLLUTION), -1))
             mean, deviation = values.mean(axis=1), values.std(axis=1)

@@ -47,9 +47,9 @@ def images(work: Workspace) -> None:
     figures["DevNet"] = deviation_network(train, test, is_outlier)
     work.table(
         "fashion",
-        ["Model", "log_p", "roc", "pr"],
+        ["Model", "log_p", "auroc", "ap"],
         (
-            [name, f.get("log_p", ""), f"{f['roc']:.3f}", f"{f['pr']:.3f}"]
+            [name, f.get("log_p", ""), f"{f['auroc']:.3f}", f"{f['ap']:.3f}"]
             for name, f in figures.items()
         ),
     )

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 from anomaly_peers import standardise
+from anomaly_quality import ranking
 from protocol import PAPER_ANOMALY_SETS, Array, anomaly_split
 from scipy.spatial.distance import cdist
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 import askance
 
@@ -19,19 +19,12 @@ AUTOENCODERS = {
     "GPVAE": askance.GPVAE,
 }
 MODELS = [*AUTOENCODERS, "DevNet"]
-COLUMNS = [*product(["log_p"], AUTOENCODERS), *product(["roc", "pr"], MODELS)]
+COLUMNS = [*product(["log_p"], AUTOENCODERS), *product(["auroc", "ap"], MODELS)]
 KNOWN_ANOMALIES = 30
 SAMPLE = 1000
 # The GP-VAE's ROC in the paper's Table 1, in the order of PAPER_ANOMALY_SETS.
 PUBLISHED_ROC = [0.94, 0.81, 0.99, 0.98, 0.84, 0.96, 0.85, 0.89, 0.96, 1.0,
                  0.98, 1.0, 0.7, 0.8, 1.0, 1.0, 0.98, 0.59, 0.97, 0.97]  # fmt: skip
-
-
-def ranking(is_outlier: Array, scores: Array) -> Figures:
-    return {
-        "roc": roc_auc_score(is_outlier, scores),
-        "pr": average_precision_score(is_outlier, scores),
-    }
 
 
 def deviation_network(train: Array, test: Array, is_outlier: Array, **settings: Any) -> Figures:
@@ -72,7 +65,7 @@ def means_by_set(work: Workspace, figure: str, model: str) -> Array:
 
 def table1(work: Workspace) -> None:
     table = np.column_stack([*(means_by_set(work, *column) for column in COLUMNS), PUBLISHED_ROC])
-    header = ["Set", *(f"{figure} {model}" for figure, model in COLUMNS), "roc GPVAE, published"]
+    header = ["Set", *(f"{figure} {model}" for figure, model in COLUMNS), "auroc GPVAE, published"]
     rows = zip([*PAPER_ANOMALY_SETS, "Mean"], [*table, table.mean(axis=0)], strict=True)
     work.table("table1", header, ([name, *row] for name, row in rows))
 

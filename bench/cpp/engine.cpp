@@ -1,0 +1,193 @@
+// The engine's share of the measured peak, its gain from threads, and where a step's time goes.
+// Give part of a job's name to run only those jobs.
+#include <cstdio>
+
+#include "askance/askance.h"
+#include "compute/arithmetic.h"
+#include "models/autoencoder/variational_autoencoder.h"
+#include "models/deep_gp/stack.h"
+#include "peak.h"
+#include "tasks/training_rows.h"
+#include "timing.h"
+#include "train/executor.h"
+#include "train/trainer.h"
+
+namespace askance::bench {
+namespace {
+
+constexpr double kBudget = 0.4;
+constexpr int kRounds = 4;
+constexpr double kPoints = 128;
+
+double peak_flops() {
+  const Index cores = std::thread::hardware_concurrency();
+  std::vector<double> operations(cores);
+  Team team;
+  const double time = best_seconds(
+      [&] {
+        team.for_each(cores, [&](Index core) {
+          float sink = 0.5;
+          Spin<float>{&operations[core], &sink}.run();
+        });
+      },
+      0.1);
+  return static_cast<double>(cores) * operations[0] / time;
+}
+
+Matrix<double> normal_rows(Index rows, Index columns) {
+  Matrix<double> values = Matrix<double>::packed(rows, columns);
+  fill_normal<double>(values, Random(0));
+  return values;
+}
+
+// Adds up the time of each phase of a step. For one thread only.
+struct Phased final : Objective<float> {
+  explicit Phased(Objective<float>& inner) : inner(inner) {}
+
+  Parameters<float>& parameters() override { return inner.parameters(); }
+  Index rows() const override { return inner.rows(); }
+  Index tile_rows() const override { return inner.tile_rows(); }
+  bool prepare(Team& team) override {
+    bool factored = false;
+    factors += seconds([&] { factored = inner.prepare(team); });
+    return factored;
+  }
+  double accumulate(const Tile& tile, const Tensors<float>& gradient) const override {
+    double value = 0;
+    tiles += seconds([&] { value = inner.accumulate(tile, gradient); });
+    return value;
+  }
+  double finish(Team& team, const Tensors<float>& gradient) override {
+    double value = 0;
+    factors += seconds([&] { value = inner.finish(team, gradient); });
+    return value;
+  }
+  void update(Index step, double caution, const Tensors<float>& gradient) override {
+    inner.update(step, caution, gradient);
+  }
+
+  Objective<float>& inner;
+  mutable double tiles = 0;
+  double factors = 0;
+};
+
+// `time(threads)` is that of one unit of work, which holds `flops` of useful arithmetic.
+template <class Time>
+void report(const std::string& name, double flops, const Time& time) {
+  // Rounds take turns, so that a slow spell of the machine cannot fall on one figure alone.
+  double alone = INFINITY;
+  double together = INFINITY;
+  double peak = 0;
+  for (int round = 0; round < kRounds; ++round) {
+    alone = std::min(alone, time(1));
+    peak = std::max(peak, peak_flops());
+    together = std::min(together, time(0));
+  }
+  std::printf("| %s | %.3g ms | %.0f%% of %.0f GFLOP/s | %.2fx |", name.c_str(), 1e3 * together,
+              100 * flops / together / peak, peak / 1e9, alone / together);
+}
+
+// The projection lets the tiles use as many cores as there are shards, and the factorisations as
+// many as there are matrices. It counts all the rest as serial, which the optimiser is not.
+void report_step(const std::string& name, Objective<float>& model, Index batch, Index matrices,
+                 double flops) {
+  const Index steps = std::max<Index>(20, static_cast<Index>(5e9 / flops));
+  const Schedule schedule{steps, batch, Random(1), [](Index) { return 1e-4; }};
+  report(name, flops, [&](int threads) {
+    Team team({.threads = threads});
+    // A run evaluates once more than it steps.
+    return best_seconds([&] { train(model, schedule, team); }, kBudget) /
+           static_cast<double>(steps + 1);
+  });
+  Phased phased(model);
+  Team team({.threads = 1});
+  const double all = seconds([&] { train(phased, schedule, team); });
+  const double rest = all - phased.tiles - phased.factors;
+  const Index shards = Executor<float>(model, batch).shards();
+  const auto gain = [&](Index cores) {
+    return all / (phased.tiles / static_cast<double>(std::min(cores, shards)) +
+                  phased.factors / static_cast<double>(std::min(cores, matrices)) + rest);
+  };
+  std::printf(" %.0f%% in %td | %.0f%% in %td | %.1f%% | %.1fx, %.1fx |\n",
+              100 * phased.tiles / all, shards, 100 * phased.factors / all, matrices,
+              100 * rest / all, gain(16), gain(64));
+}
+
+// Only products count, and of a triangular or symmetric one only the half that is needed.
+void deep_gp(const std::string& name, const std::string& layers, Index batch) {
+  constexpr Index kFeatures = 8;
+  DeepGPOptions options;
+  options.layers = layers;
+  options.schedule = DeepGPSchedule::kPublished;
+  options.batch_size = batch;
+  const RowStore<float> rows(10'000, kFeatures + 2);
+  fill_normal(rows.values(), Random(0));
+  const DeepGpRecipe recipe(options, rows.rows());
+  DeepGpStack<float> stack(recipe, kFeatures);
+  const ScratchScope scope;
+  Team team;
+  stack.initialise(rows.gather(Random().choose(2000, rows.rows())).top(kFeatures), Random(), team);
+  stack.set_rows(&rows);
+  const Index inner = std::ranges::count(recipe.hidden, LayerKind::kGp);
+  const auto gps = static_cast<double>(inner * recipe.width + 1);
+  const double a_column = static_cast<double>(inner + 1) * 3 * kPoints * (kPoints + 2 * kFeatures) +
+                          gps * 3 * kPoints * (kPoints + 2);
+  report_step(name, stack, batch, inner + 2,
+              a_column * static_cast<double>(batch * recipe.samples));
+}
+
+void gpvae(const std::string& name, Index features, Index latents, Index units, Index batch) {
+  const Matrix<double> values = normal_rows(4096, features);
+  const Table table = Table::from_rows(values.data, values.rows, features);
+  AutoencoderOptions options;
+  options.latent_dim = latents;
+  options.hidden = {units, units};
+  options.batch_size = batch;
+  Team team;
+  const FeatureMap map(table, {}, {}, Random(), team);
+  Scaling<float> scaling;
+  const Matrix<float> sample = fit_scaling(scaling, ScalingKind::kRange, map, table, {}, team);
+  VariationalAutoencoder<float> model(AutoencoderKind::kGpVae, options, map, scaling);
+  model.initialise(sample, Random(), team);
+  model.set_rows(store_rows(map, scaling, table, {}, 0, team), {});
+  const auto [k, d, h] = std::array<double, 3>{
+      static_cast<double>(features), static_cast<double>(latents), static_cast<double>(units)};
+  const double a_row = 6 * h * (d + h + 2 * k) + 4 * kPoints * k + 3 * d * kPoints * kPoints;
+  const double once = kPoints * kPoints * (3 * k + d * 2 * kPoints / 3);
+  report_step(name, model, batch, latents, a_row * static_cast<double>(batch) + once);
+}
+
+// Two groups, each with 32 cells and a GP on 128 points; one has a triangular metric.
+void detector(const std::string& name, Index columns) {
+  const Matrix<double> values = normal_rows(220'000, columns);
+  const Detector model = Detector::fit(Table::from_rows(values.data, 20'000, columns)).detector;
+  const Table rows = Table::from_rows(values[20'000], 200'000, columns);
+  const auto d = static_cast<double>(columns);
+  report(name, 200'000 * (2 * (2 * d * (32 + kPoints) + kPoints * kPoints) + d * d),
+         [&](int threads) {
+           return best_seconds([&] { model.anomaly_score(rows, {.threads = threads}); }, kBudget);
+         });
+  std::printf(" | | | |\n");
+}
+
+}  // namespace
+}  // namespace askance::bench
+
+int main(int count, char** arguments) {
+  using namespace askance::bench;
+  const std::string wanted = count > 1 ? arguments[1] : "";
+  const auto job = [&](const std::string& name, const auto& run, const auto&... settings) {
+    if (name.find(wanted) != std::string::npos) run(name, settings...);
+  };
+  std::printf(
+      "| Job | Time | Of the peak | Over one thread | Tiles | Factorisations | Serial | At 16, 64 "
+      "cores |\n|---|---|---|---|---|---|---|---|\n");
+  for (const std::string layers : {"GP", "LV-GP", "LV-GP-GP", "LV-GP-GP-GP"})
+    job(layers + " step, batch 512", deep_gp, layers, 512);
+  job("LV-GP-GP-GP step, batch 4,096", deep_gp, "LV-GP-GP-GP", 4096);
+  job("GPVAE step, 32 columns, batch 128", gpvae, 32, 4, 64, 128);
+  job("GPVAE step, 784 columns, batch 128", gpvae, 784, 16, 256, 128);
+  job("GPVAE step, 32 columns, batch 4,096", gpvae, 32, 4, 64, 4096);
+  for (const int columns : {10, 30, 60})
+    job("Detector scores, 200,000 x " + std::to_string(columns), detector, columns);
+}
