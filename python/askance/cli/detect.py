@@ -57,22 +57,21 @@ def _odd_targets(options: Namespace, training: Training) -> None:
         options.effort or ("default" if options.normal else "fast"), **training.settings
     )
     alpha, name = options.alpha or DEFAULT_ALPHA, options.target
-    scorer: Regressor | CrossFit
     if options.normal:
-        scorer = model.fit(training.sample, training.target)
+        models = [model.fit(training.sample, training.target)]
         note_if_none_can_be_flagged(alpha, model.smallest_p_value_)
+        judge = partial(_judge_targets, models, None, name, alpha)
     else:
-        scorer = CrossFit(model, training.sample, training.target, training.positions)
-        model = scorer.models[0]
-    judge = partial(_judge_targets, scorer, name, alpha)
+        cross = CrossFit(model, training.sample, training.target, training.positions)
+        models, model = cross.models, cross.models[0]
+        judge = partial(_judge_targets, models, cross, name, alpha)
     table, findings = sweep(options, _table_for(options, training, model), judge)
     if gaps := findings.totals.rows - findings.totals.scored:
         note(f"No score for the {counted(gaps, 'row')} without {quoted(name)}.")
     if options.report:
         from ..report.regression import regression_page
 
-        folds = len(scorer.models) if isinstance(scorer, CrossFit) else 1
-        unseen = np.flatnonzero(table.source.positions % folds == 0)
+        unseen = np.flatnonzero(table.source.positions % len(models) == 0)
         title = f"Odd values of {name} in {table.name}"
         features, target = table.features_for(model), table.target(name)
         page = regression_page(
@@ -81,12 +80,12 @@ def _odd_targets(options: Namespace, training: Training) -> None:
         write_report(options, page)
 
 
-def _judge_targets(scorer: Regressor | CrossFit, name: str, alpha: float, table: Input) -> Findings:
-    target = table.target(name)
-    if not isinstance(scorer, CrossFit):
-        models, features = [scorer], table.features_for(scorer)
-        scored = scorer.surprise(features, target)
+def _judge_targets(
+    models: list[Regressor], cross: CrossFit | None, name: str, alpha: float, table: Input
+) -> Findings:
+    target, features = table.target(name), table.features_for(models[0])
+    if cross:
+        scored = cross.surprise(features, target, table.source.positions)
     else:
-        models, features = scorer.models, table.features_for(scorer.models[0])
-        scored = scorer.surprise(features, target, table.source.positions)
+        scored = models[0].surprise(features, target)
     return target_findings(table.source, features, target, scored, alpha, models)

@@ -6,6 +6,7 @@ Every row is checked while the evidence is gathered, so one pass is enough unles
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,7 @@ class Survey:
         self._sample = Reservoir(size, RawTable.take, RawTable.joined)
         self._witnesses: list[RawTable] = []
         self._told: set[tuple[str, str]] = set()
+        self._shape = first.take(np.arange(0))  # every column so far, without rows
         self._passes = 0
         self.notes: list[str] = []
         self.found: Interpretation | None = None
@@ -42,34 +44,34 @@ class Survey:
     ) -> bool:
         """One pass. True if `found` is now final, and `visit` has had every part typed by it."""
         notes: dict[str, None] = {}
-        before, fits, shape = 0, self.found is not None, None
+        before, fits = 0, self.found is not None
         strays: set[str] = set()
         for raw in parts:
             if self._passes == 0:
                 self._sample.add(raw, random_keys(np.arange(raw.frame.height) + before, 0))
-            shape = RawTable.joined([*([shape] if shape else []), raw.take(np.arange(0))])
-            source = self._checked(raw, shape, before, strays)
+            self._shape = RawTable.joined([self._shape, raw.take(np.arange(0))])
+            source = self._checked(raw, before, strays)
             if source is None:
                 fits = False
             elif fits:
                 notes |= dict.fromkeys(source.notes)
                 visit(source)
             count(before := before + raw.frame.height)
-        assert shape is not None
         self._passes += 1
-        evidence = RawTable.joined([self._sample.kept(), *self._witnesses, shape])
+        rows = RawTable.joined([self._shape, self._sample.kept(), *self._witnesses])
+        evidence = replace(rows, dialect=self._shape.dialect)
         in_order = np.unique(evidence.row_numbers.to_numpy(), return_index=True)[1]
         earlier, self.found = self.found, self._decide(evidence.take(in_order))
         self.notes = list(notes)[:_MOST_NOTES]
         if len(notes) > _MOST_NOTES:
             self.notes.append(f"Left out {len(notes) - _MOST_NOTES:,} more notes like these.")
         self.notes += self.found.notes
-        return fits and self.found == earlier
+        if self.found == earlier and not fits:
+            raise FileError("The file changed while it was being read.")
+        return self.found == earlier
 
-    def _checked(
-        self, raw: RawTable, shape: RawTable, before: int, strays: set[str]
-    ) -> Source | None:
-        if self.found is None or dict(shape.frame.schema) != self.found.schema:
+    def _checked(self, raw: RawTable, before: int, strays: set[str]) -> Source | None:
+        if self.found is None or dict(self._shape.frame.schema) != self.found.schema:
             return None
         raw = raw.conformed(self.found.schema)
         self._look_for_telling_cells(raw, self.found)

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "specimens/tables.h"
 
 namespace askance {
@@ -45,6 +47,15 @@ TEST(Detector, OfALargeTableIsTheSameOnAnyNumberOfThreads) {
     EXPECT_TRUE(alone.detector.to_bytes() == shared.detector.to_bytes());
     EXPECT_EQ(alone.training_scores, shared.training_scores);
   }
+}
+
+TEST(Detector, CalibratesOnTheRowsThatItsSampleLeavesOver) {
+  const Detector large = Detector::fit(numbers(60'000), {.alpha = 0.002}).detector;
+  EXPECT_LT(large.smallest_p_value(), 1 / 30'000.0);
+  const std::vector<double> scores = large.anomaly_score(numbers(100'000, 1));
+  const auto flagged =
+      std::ranges::count_if(scores, [&](double s) { return s > large.threshold(); });
+  EXPECT_NEAR(static_cast<double>(flagged), 200, 70);
 }
 
 TEST(Detector, SavesAChangedAlpha) {
