@@ -13,6 +13,7 @@ from .. import files
 from ..files.display import counted
 from ..files.errors import listed, quoted
 from ..files.names import numbered_name
+from ..files.numerals import is_surely_finite
 from ..files.reading import AnyDigest
 from .messages import counting, note
 
@@ -75,7 +76,8 @@ class Input:
         return frame
 
     def _finite(self, cells: pl.Series) -> pl.Series:
-        if cells.dtype.is_float() and len(rows := cells.alias("").is_infinite().arg_true()):
+        suspect = cells.dtype.is_float() and not is_surely_finite(cells)
+        if suspect and len(rows := cells.alias("").is_infinite().arg_true()):
             raise ValueError(
                 f"{self.path}: Row {self.source.row_numbers[rows[0]]}, column {quoted(cells.name)}:"
                 f" the value is infinite. Correct the cell, or pass --missing={cells[rows[0]]} if "

@@ -1,11 +1,11 @@
 """Tidies cells before they are typed: padding goes, gaps become null, and dtypes become few."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
 from .errors import listed
-from .numerals import is_plainly_numeric
+from .numerals import has_nan, is_plainly_numeric
 from .options import ReadOptions
 from .times import duration_text
 
@@ -42,6 +42,15 @@ def tidy_frame(
     words_read = listed("value", sorted(gap_words))
     note = f"Read the {words_read} as missing in {listed('column', with_gap_words)}."
     return pl.DataFrame(columns), [note] if gap_words else []
+
+
+def first_matches(frame: pl.DataFrame, sought: Sequence[tuple[int, str]]) -> list[int | None]:
+    """For each column's position and pattern, the first row that matches. One query serves all."""
+    found = frame.select(
+        pl.nth(position).str.contains(pattern).arg_true().first().alias(str(index))
+        for index, (position, pattern) in enumerate(sought)
+    )
+    return list(found.row(0)) if sought else []
 
 
 def kind_of(dtype: pl.DataType) -> str:
@@ -86,5 +95,6 @@ def _standard_dtype(cells: pl.Series) -> pl.Series:
         narrowed = cells.cast(pl.Int64, strict=False)
         return narrowed if narrowed.null_count() == cells.null_count() else as_text(cells)
     if cells.dtype.is_numeric():
-        return cells.cast(pl.Float64).fill_nan(None)
+        numbers = cells.cast(pl.Float64)
+        return numbers.fill_nan(None) if has_nan(numbers) else numbers
     return as_text(cells) if kind_of(cells.dtype) == "category" else cells

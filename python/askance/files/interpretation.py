@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from .cells import tidy_frame
+from .cells import first_matches, tidy_frame
 from .column_types import ColumnType, apply_types
 from .errors import listed
 from .inference import decide_types
+from .numerals import has_nan
 from .options import ReadOptions
 from .source import Dialect, RawTable, Source
 from .spellings import spelling_notes
@@ -53,7 +54,7 @@ class Interpretation:
             cells
             for cells in frame.select(casts)
             if cells.null_count() == frame.get_column(cells.name).null_count()
-            if not (cells.dtype.is_float() and cells.alias("").is_nan().any())
+            if not has_nan(cells)
         )
 
     def _source(self, raw: RawTable, typed: pl.DataFrame, notes: list[str], before: int) -> Source:
@@ -89,9 +90,7 @@ def interpret(
         if schema.types[c.name].kind == "number" and typed.get_column(c.name).count()
     ]
     # Only in a CSV is text not the user's own choice of type.
-    lossless = frozenset(
-        c.name for c in parsed if raw.dialect and _is_lossless(c, schema.types[c.name], options)
-    )
+    lossless = _lossless(pl.DataFrame(parsed if raw.dialect else []), schema.types, options)
     if raw.dialect is not None:
         dialect = replace(dialect, decimal=schema.decimal)
     elif numbers:
@@ -106,11 +105,16 @@ def _is_never_parsed(dtype: pl.DataType) -> bool:
     return dtype.is_nested() or dtype in (pl.Categorical, pl.Enum, pl.Binary)
 
 
-def _is_lossless(cells: pl.Series, column_type: ColumnType, options: ReadOptions) -> bool:
-    if column_type.unit or column_type.dtype == pl.Datetime("us", "UTC"):
-        return False
-    lost = _lost_patterns(column_type, options)
-    return not (lost and cells.alias("").str.contains("|".join(lost)).any())
+def _lossless(
+    text: pl.DataFrame, types: Mapping[str, ColumnType], options: ReadOptions
+) -> frozenset[str]:
+    names = text.columns
+    kept = {n for n in names if not types[n].unit and types[n].dtype != pl.Datetime("us", "UTC")}
+    sought = [(i, lost) for i, n in enumerate(names) for lost in _lost_patterns(types[n], options)]
+    rows = first_matches(text, sought)
+    return frozenset(
+        kept - {names[i] for (i, _), row in zip(sought, rows, strict=True) if row is not None}
+    )
 
 
 def _lost_patterns(column_type: ColumnType, options: ReadOptions) -> list[str]:

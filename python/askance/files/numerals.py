@@ -1,5 +1,7 @@
 """Reads numbers as people write them: 1.234,5 or $1,234.50 or (12) or 12 %."""
 
+import math
+
 import polars as pl
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF"
@@ -11,10 +13,19 @@ _UNIT = (
 _LEAST_SHARE_WITH_WORD_UNIT = 0.8
 
 
+def is_surely_finite(numbers: pl.Series) -> bool:
+    """A sum is a direct call, and so far cheaper than an expression on each of many columns."""
+    return math.isfinite(numbers.sum())
+
+
 def is_plainly_numeric(cells: pl.Series) -> bool:
     """Whether every cell is a number as a program prints it, which needs no closer look."""
     numbers = cells.cast(pl.Float64, strict=False)
-    return numbers.null_count() == cells.null_count() and not numbers.is_nan().any()
+    return numbers.null_count() == cells.null_count() and not has_nan(numbers)
+
+
+def has_nan(numbers: pl.Series) -> bool:
+    return not is_surely_finite(numbers) and numbers.alias("").is_nan().any()
 
 
 def find_unit(sample: pl.Series) -> str:

@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from .._sampling import Reservoir, random_keys
+from .cells import first_matches
 from .column_types import StrayValue
 from .errors import FileError
 from .interpretation import Interpretation
@@ -91,11 +91,8 @@ class Survey:
             for pattern in found.telling_patterns(name)
             if (name, pattern) not in self._told
         ]
-        firsts = raw.frame.select(
-            pl.nth(position).str.contains(pattern).arg_true().first().alias(str(index))
-            for index, (position, _, pattern) in enumerate(sought)
-        )
-        for (_, name, pattern), first in zip(sought, firsts, strict=True):
-            if first[0] is not None:
+        rows = first_matches(raw.frame, [(position, pattern) for position, _, pattern in sought])
+        for (_, name, pattern), row in zip(sought, rows, strict=True):
+            if row is not None:
                 self._told.add((name, pattern))
-                self._witnesses.append(raw.take(first.to_numpy()))
+                self._witnesses.append(raw.take(np.array([row])))

@@ -13,6 +13,7 @@ from .destination import atomic_output, check_table_output, output_format
 from .errors import listed
 from .formats import format_of_name, is_gzip_name
 from .names import unique_names
+from .numerals import is_surely_finite
 from .parquet_writing import write_parquet
 from .source import Dialect, Source
 from .workbook_writing import write_workbook
@@ -94,18 +95,23 @@ def _write_delimited(
     frame: pl.DataFrame, stream: IO[bytes], dialect: Dialect, first: bool
 ) -> list[str]:
     """Returns the columns in which text was defused."""
-    header = unique_names(_defused(pl.Series(frame.columns)).to_list())
+    header = unique_names(
+        pl.select(_defused(pl.lit(pl.Series(frame.columns)))).to_series().to_list()
+    )
+    texts = pl.DataFrame(
+        {
+            str(position): as_text(c)
+            for position, c in enumerate(frame)
+            if kind_of(c.dtype) == "category" or c.dtype == pl.Duration
+        }
+    )
+    risky = [found.name for found in texts.select(_is_formula(pl.all()).any()) if found[0]]
+    texts = texts.with_columns(_defused(pl.col(key)).alias(key) for key in risky)
     columns, changed = {}, []
-    for name, column in zip(header, frame, strict=True):
-        cells = column
-        if kind_of(column.dtype) == "category" or column.dtype == pl.Duration:
-            text = as_text(column)
-            cells = _defused(text)
-            if not cells.equals(text):
-                changed.append(column.name)
-        if name != column.name and column.name not in changed[-1:]:
+    for position, (name, column) in enumerate(zip(header, frame, strict=True)):
+        columns[name] = texts.get_column(str(position), default=column)
+        if name != column.name or str(position) in risky:
             changed.append(column.name)
-        columns[name] = cells
     pl.DataFrame(columns).write_csv(
         stream,
         separator=dialect.separator,
@@ -116,12 +122,19 @@ def _write_delimited(
     return changed
 
 
-def _defused(text: pl.Series) -> pl.Series:
-    is_formula = text.str.contains(_FORMULA_START) & ~text.str.contains(_HARMLESS)
-    return ("'" + text).zip_with(is_formula.fill_null(False), text) if is_formula.any() else text
+def _is_formula(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(_FORMULA_START) & ~text.str.contains(_HARMLESS)
+
+
+def _defused(text: pl.Expr) -> pl.Expr:
+    return pl.when(_is_formula(text)).then("'" + text).otherwise(text)
 
 
 def _json_ready(column: pl.Series) -> pl.Series:
     """JSON has no infinity, and null in its place would lose the value. Nor has it durations."""
-    infinite = column.dtype.is_float() and column.alias("").is_infinite().any()
+    infinite = (
+        column.dtype.is_float()
+        and not is_surely_finite(column)
+        and column.alias("").is_infinite().any()
+    )
     return as_text(column) if infinite or column.dtype == pl.Duration else with_hex_bytes(column)

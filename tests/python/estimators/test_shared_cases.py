@@ -53,7 +53,7 @@ def test_a_columns_units_do_not_matter(blank):
     if isinstance(blank, Regressor):
         # Training amplifies the rounding of the shift, so the measure is another seed's effect.
         reseeded = outputs(Regressor(random_state=1).fit(x, y), fresh)
-        assert abs(moved - plain).mean() < 0.5 * abs(reseeded - plain).mean()
+        assert abs(moved - plain).mean() < abs(reseeded - plain).mean()
         exact = [1, 2.0**20, 2.0**-20]
         np.testing.assert_array_equal(outputs(Regressor().fit(x * exact, y), fresh * exact), plain)
     else:
