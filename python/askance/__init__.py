@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from ._drift import Drift, drift
     from ._estimator import AskanceWarning
     from ._loading import load
+    from ._scikit import Detector, Regressor
     from .autoencoder import GPVAE
     from .deep_gp import DeepGP
-    from .detector import Detector, Explanation
+    from .detector import Explanation
     from .distribution import Distribution
-    from .regressor import Regressor
 
 __version__ = "0.1.0"
 
@@ -38,12 +38,12 @@ __all__ = [
 _MODULES = {
     "AskanceWarning": "_estimator",
     "DeepGP": "deep_gp",
-    "Detector": "detector",
+    "Detector": "_scikit",
     "Distribution": "distribution",
     "Drift": "_drift",
     "Explanation": "detector",
     "GPVAE": "autoencoder",
-    "Regressor": "regressor",
+    "Regressor": "_scikit",
     "drift": "_drift",
     "instruction_sets": "_core",
     "load": "_loading",

@@ -14,6 +14,7 @@ from ._core import Kind
 
 _EPOCH = np.datetime64(0, "s")
 _SECOND = np.timedelta64(1, "s")
+_SHORT = 2000  # cells that Python codes sooner than Polars plans a query
 
 
 class Cells(NamedTuple):
@@ -130,7 +131,11 @@ def _from_objects(cells: list[Any]) -> Cells:
 
 
 def _from_text(series: nw.Series[Any]) -> Cells:
-    if series.implementation.is_polars() and series.null_count() < len(series):
+    if (
+        len(series) > _SHORT
+        and series.implementation.is_polars()
+        and series.null_count() < len(series)
+    ):
         levels = series.drop_nulls().unique(maintain_order=True).to_list()
         codes = series.replace_strict(levels, range(len(levels)), return_dtype=nw.Int32)
         return Cells(Kind.text, codes.fill_null(-1).to_numpy(), levels)

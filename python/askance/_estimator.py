@@ -1,14 +1,12 @@
-"""What every estimator shares: scikit-learn's conventions, columns, saving and pickling."""
+"""What every estimator shares: parameters, columns, saving and pickling."""
 
 import inspect
 import os
 import warnings
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
 from . import _core
 from ._running import fitting, options_json, threads_of
@@ -60,7 +58,7 @@ def warn_of_left_out(columns: Sequence[Column]) -> None:
         warn(f"left out of the model: {', '.join(guessed)}")
 
 
-class Estimator(BaseEstimator):
+class Estimator:
     """A fitted estimator has `columns_`, `n_features_in_`, `n_training_rows_` and, after a table
     with column names, `feature_names_in_`."""
 
@@ -75,13 +73,8 @@ class Estimator(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
-        return tags
-
     def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
+        state = dict(cast(dict[str, Any], super().__getstate__()))
         if "_model" in state:
             state["_model"] = self._model.to_bytes()
         return state
@@ -89,13 +82,20 @@ class Estimator(BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_model" in state:
             state = state | {"_model": self._engine(_core.from_bytes(state["_model"]))}
-        super().__setstate__(state)
+        getattr(super(), "__setstate__", vars(self).update)(state)
 
     @property
     def _fitted(self) -> Any:
         if not self.__sklearn_is_fitted__():
+            from sklearn.exceptions import NotFittedError
+
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
         return self._model
+
+    def _parameters(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name) for name in sorted(inspect.signature(type(self)).parameters)
+        }
 
     def _saved(self) -> Any:
         return self._fitted
@@ -103,7 +103,7 @@ class Estimator(BaseEstimator):
     def _call_fit(
         self, table: _core.Table, *arguments: Any, fit: Any = None, **options: Any
     ) -> Any:
-        settings = options_json(self.get_params() | options, table)
+        settings = options_json(self._parameters() | options, table)
         with fitting(f"Fitting {type(self).__name__}", self.n_jobs, self.verbose) as run:
             return (fit or self._engine.fit)(run, table, *arguments, settings)
 

@@ -3,24 +3,11 @@
 import inspect
 import json
 import os
+from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
-from . import _core, baselines
-from .autoencoder import GPVAE
-from .deep_gp import DeepGP
-from .detector import Detector
-from .regressor import Regressor
-
-_KINDS: list[Any] = [
-    Detector,
-    Regressor,
-    GPVAE,
-    DeepGP,
-    baselines.VAE,
-    baselines.InfoVAE,
-    baselines.DevNet,
-    baselines.ConditionalVAE,
-]
+from . import _core
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -28,8 +15,18 @@ def load(path: str | os.PathLike[str]) -> Any:
 
     Raises `OSError` if it cannot be read, and `ValueError` if it is damaged or too new.
     """
+    return load_as(path, {})
+
+
+def load_as(path: str | os.PathLike[str], classes: Mapping[str, Any]) -> Any:
+    """`classes` take the place of the public ones of the same names."""
     model = _core.load(os.fspath(path))
-    kind = next(kind for kind in _KINDS if kind.__name__ == model.kind)
+    package = import_module(__package__)
+    kind = (
+        classes.get(model.kind)
+        or getattr(package, model.kind, None)
+        or getattr(package.baselines, model.kind)
+    )
     options = json.loads(model.options_json)
     options["random_state"] = options["seed"]
     options |= {key: options[key] or None for key in ("ignore", "categorical")}

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._estimator import Estimator, Names
+from ._estimator import Names
 from ._running import Seed, count_of, seed_of
+from ._scikit import ScikitEstimator
 from ._tables import Array, TableLike, to_table
 
 Kernel = Literal["rbf", "matern12", "matern32", "matern52", "additive"]
 
 
-class Autoencoder(Estimator):
+class Autoencoder(ScikitEstimator):
     """Rows that an autoencoder returns have the training columns, in their own units. A category is
     the position of its level in `columns_`, a time is seconds since 1970, and an unused column NaN.
 

@@ -6,11 +6,11 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._estimator import Estimator, Names
+from ._estimator import Names
 from ._running import Seed
+from ._scikit import ScikitEstimator, ScikitPredictor
 from ._tables import Array, TableLike, to_table, to_target
 from .autoencoder import Autoencoder
-from .distribution import Predictor
 
 
 class VAE(Autoencoder):
@@ -25,7 +25,7 @@ class InfoVAE(Autoencoder):
     _engine = _core.InfoVAE
 
 
-class DevNet(Estimator):
+class DevNet(ScikitEstimator):
     """The deviation network of Pang, Shen and van den Hengel (2019), which needs a few labels."""
 
     _engine = _core.DevNet
@@ -63,7 +63,7 @@ class DevNet(Estimator):
         return scores
 
 
-class ConditionalVAE(Predictor):
+class ConditionalVAE(ScikitPredictor):
     """y = network(x, w) + noise, with one latent variable w, trained on the variational bound."""
 
     _engine = _core.ConditionalVAE

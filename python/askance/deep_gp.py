@@ -6,11 +6,11 @@ from typing import Literal
 from . import _core
 from ._estimator import Names
 from ._running import Seed, count_of, options_json, seed_of
+from ._scikit import ScikitPredictor
 from ._tables import Array, TableLike, to_table
-from .distribution import Predictor
 
 
-class DeepGP(Predictor):
+class DeepGP(ScikitPredictor):
     """The deep GP of Salimbeni, Dutordoir, Hensman and Deisenroth (2019).
 
     Parameters

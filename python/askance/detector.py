@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import OutlierMixin
 
 from . import _core
 from ._estimator import Column, Estimator, Names, warn
@@ -51,7 +50,7 @@ def _in_own_terms(column: Column, values: Array) -> NDArray[Any] | None:
     return values >= 0.5 if column.kind == "boolean" else values
 
 
-class Detector(OutlierMixin, Estimator):
+class Detector(Estimator):
     """Finds strange rows with a sparse Gaussian-process encoder. There is nothing to tune.
 
     Parameters

@@ -6,8 +6,6 @@ from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import RegressorMixin
-from sklearn.utils import column_or_1d
 
 from . import _core
 from ._estimator import Estimator, warn_of_missing_targets
@@ -84,7 +82,7 @@ class Distribution:
         return self._rows.sample(self._run, count_of(n_samples), seed_of(random_state))
 
 
-class Predictor(RegressorMixin, Estimator):
+class Predictor(Estimator):
     """After a fit, `target_` is the name of `y`, or "" if it had none."""
 
     def fit(self, X: TableLike, y: ArrayLike) -> Self:
@@ -98,6 +96,8 @@ class Predictor(RegressorMixin, Estimator):
             X, y = drawn.sample, drawn.target
         table = to_table(X)
         if len(getattr(y, "shape", None) or np.asarray(y).shape) == 2:
+            from sklearn.utils import column_or_1d
+
             y = column_or_1d(y, warn=True)
         name = getattr(y, "name", "")
         fit = None

@@ -5,7 +5,7 @@ from typing import Any, Self
 from pyod.models.base import BaseDetector
 from sklearn.utils.validation import check_is_fitted
 
-from . import detector
+from . import _scikit
 from ._estimator import Names
 from ._running import Seed
 from ._tables import Array, TableLike
@@ -48,7 +48,7 @@ class Detector(BaseDetector):
         self._set_n_classes(y)
         settings = self.get_params(deep=False)
         del settings["contamination"]
-        self.detector_ = detector.Detector(**settings).fit(X)
+        self.detector_ = _scikit.Detector(**settings).fit(X)
         self.n_features_in_ = self.detector_.n_features_in_
         self.decision_scores_ = (
             self.detector_.training_scores_ if self.contaminated else self.decision_function(X)

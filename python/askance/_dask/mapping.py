@@ -18,7 +18,8 @@ from ..distribution import Distribution
 def for_workers(model: Any) -> Any:
     """A copy, which a later fit cannot change. Dask runs a task on each core, so each has one."""
     model._fitted  # noqa: B018  (raises if it is not fitted)
-    shipped = copy.copy(model).set_params(n_jobs=model.n_jobs or 1)
+    shipped = copy.copy(model)
+    shipped.n_jobs = model.n_jobs or 1
     vars(shipped).pop("training_scores_", None)
     return shipped
 

@@ -5,11 +5,11 @@ take the smallest p-values, so that only a fixed share could be flagged. So rows
 beyond the rest are set aside, the models are fitted again, and p-values are ranks among the rest.
 """
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from sklearn.base import clone
 
 from .._sampling import Rows
 from .._tables import Array, Sampled
@@ -42,7 +42,7 @@ class CrossFit:
             for fold in range(_FOLDS):
                 train = np.flatnonzero((positions % _FOLDS != fold) & ~aside)
                 rows = replace(sample, rows=sample.rows[train])
-                self.models.append(clone(template).fit(rows, target[train]))
+                self.models.append(copy(template).fit(rows, target[train]))
             scores = self._scores(sample.rows, target, positions)
             self._median, self._tail = np.quantile(scores, [0.5, 1 - _TAIL_SHARE])
             self._far_chance = _EXPECTED_ROWS / len(scores)

@@ -3,7 +3,6 @@
 from argparse import Namespace
 
 from .._estimator import Estimator
-from ..deep_gp import DeepGP
 from ..files.display import counted
 from ..regressor import Regressor
 from .arguments import refuse
@@ -38,11 +37,11 @@ def _fit(options: Namespace, training: Training) -> Estimator:
         return new_detector(options, settings, contaminated=options.contaminated).fit(
             training.sample
         )
-    model = (
-        Regressor(options.effort or "default", **settings)
-        if options.layers is None
-        else DeepGP(
-            options.layers, n_steps=options.steps, checkpoint=options.checkpoint, **settings
+    if options.layers is None:
+        return Regressor(options.effort or "default", **settings).fit(
+            training.sample, training.target
         )
-    )
+    from ..deep_gp import DeepGP  # which imports scikit-learn
+
+    model = DeepGP(options.layers, n_steps=options.steps, checkpoint=options.checkpoint, **settings)
     return model.fit(training.sample, training.target)

@@ -25,7 +25,7 @@ def run(options: Namespace) -> None:
 def _describe(model: Any) -> dict[str, Any]:
     description: dict[str, Any] = {"kind": type(model).__name__}
     description |= {k: getattr(model, name) for k, name in _FITTED.items() if hasattr(model, name)}
-    description["options"] = {k: v for k, v in model.get_params().items() if k not in _NOT_SAVED}
+    description["options"] = {k: v for k, v in model._parameters().items() if k not in _NOT_SAVED}
     description["columns"] = [column._asdict() for column in model.columns_]
     if hasattr(model, "members_"):
         description["members"] = [member._asdict() for member in model.members_]

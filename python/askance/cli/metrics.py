@@ -4,7 +4,6 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 from .._tables import Array
 from ..distribution import Distribution
@@ -41,6 +40,8 @@ def regression_metrics(distribution: Distribution, y: Array, coverage: float) ->
 def detection_metrics(
     is_anomaly: NDArray[np.bool_], scores: Array, flagged: NDArray[np.bool_] | None, alpha: float
 ) -> Metrics:
+    from sklearn.metrics import average_precision_score, roc_auc_score  # slow to import
+
     anomalies, normal = int(is_anomaly.sum()), int((~is_anomaly).sum())
     both = anomalies and normal
     metrics = {

@@ -3,10 +3,11 @@
 from argparse import Namespace
 from typing import Any
 
-from .. import load
+from .._loading import load_as
 from ..detector import Detector
 from ..distribution import Predictor
 from ..files.errors import quoted
+from ..regressor import Regressor
 from .arguments import DEFAULT_ALPHA, refuse
 from .inputs import Input
 
@@ -27,7 +28,8 @@ def new_detector(options: Namespace, settings: dict[str, Any], *, contaminated: 
 
 def load_model(options: Namespace) -> Any:
     """The saved model, with the flags that can change after a fit."""
-    model = load(options.model).set_params(n_jobs=options.threads)
+    model = load_as(options.model, {"Detector": Detector, "Regressor": Regressor})
+    model.n_jobs = options.threads
     kind = f"{options.model} is a {type(model).__name__}"
     if isinstance(model, Predictor):
         refuse(options, "--label --positive --alpha", f"is for a detector, and {kind}")

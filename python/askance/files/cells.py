@@ -14,6 +14,7 @@ MISSING_WORDS = frozenset(
     | {"missing", "\\n", "?", "-", "--", "\u2013", "—", "."}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
+_FEW_VALUES = 300
 
 
 def tidy_frame(
@@ -29,9 +30,9 @@ def tidy_frame(
         cells = _standard_dtype(column.alias(""))
         if expected.get(column.name) not in (None, kind_of(cells.dtype)):
             cells = as_text(cells)
-        if cells.dtype == pl.String and (options.missing or not is_plainly_numeric(cells)):
-            cells = cells.str.strip_chars("\0").str.strip_chars().str.normalize("NFC")
-            cells = cells.str.replace_all("\N{NO-BREAK SPACE}", " ", literal=True)
+        suspect = cells.dtype == pl.String and (options.missing or not is_plainly_numeric(cells))
+        if suspect and not _has_few_tidy_values(cells, missing):
+            cells = _trimmed(cells)
             is_gap = cells.str.to_lowercase().is_in(missing)
             if is_gap.any():
                 if words := set(cells.filter(is_gap).unique()) - {""}:
@@ -42,6 +43,19 @@ def tidy_frame(
     words_read = listed("value", sorted(gap_words))
     note = f"Read the {words_read} as missing in {listed('column', with_gap_words)}."
     return pl.DataFrame(columns), [note] if gap_words else []
+
+
+def _trimmed(text: pl.Series) -> pl.Series:
+    text = text.str.strip_chars("\0").str.strip_chars().str.normalize("NFC")
+    return text.str.replace_all("\N{NO-BREAK SPACE}", " ", literal=True)
+
+
+def _has_few_tidy_values(text: pl.Series, missing: Sequence[str]) -> bool:
+    """Most long text columns are categories, and it is enough to look at their levels."""
+    if len(text) < 10 * _FEW_VALUES or text.head(10 * _FEW_VALUES).n_unique() > _FEW_VALUES:
+        return False
+    levels = text.unique()
+    return _trimmed(levels).equals(levels) and not levels.str.to_lowercase().is_in(missing).any()
 
 
 def first_matches(frame: pl.DataFrame, sought: Sequence[tuple[int, str]]) -> list[int | None]:

@@ -27,7 +27,8 @@ _DTYPE_WITHOUT_VALUES: dict[str | None, pl.DataType] = {
 
 def sample_of(values: pl.Series) -> pl.Series:
     """Evenly spaced, because files are often sorted."""
-    return values.gather_every(len(values) // _SAMPLE_SIZE + 1)
+    step = len(values) // _SAMPLE_SIZE + 1
+    return values if step == 1 else values.gather_every(step)
 
 
 def candidate_types(

@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
-from sklearn import metrics
 
 from .._tables import Array
 from .canvas import BLUE, GREY, INK, RED, add_legend, literal, prepared, thinned
@@ -97,6 +96,8 @@ def _annotate(ax: Axes, points: Array, labels: Mapping[int, object]) -> None:
 
 def roc_curve(is_anomaly: ArrayLike, values: ArrayLike, *, ax: Axes | None = None) -> Axes:
     """The share of anomalies that are found against the share of normal rows that are flagged."""
+    from sklearn import metrics  # slow to import
+
     ax = prepared(ax, "share of normal rows flagged", "share of anomalies found")
     false_alarms, found, _ = metrics.roc_curve(is_anomaly, values)
     shown = thinned(np.arange(len(found)), _MOST_CURVE_POINTS)

@@ -92,3 +92,10 @@ def test_help_imports_nothing_heavy():
 
 def test_version(askance):
     assert askance("--version") == (0, f"askance {__version__}\n", "")
+
+
+@pytest.mark.parametrize("words", ["detect new.csv", "predict regressor.askance new.csv"])
+def test_the_main_commands_start_without_scikit_learn(saved, words):
+    command = [sys.executable, "-X", "importtime", "-m", "askance", *words.split()]
+    done = subprocess.run(command, cwd=saved, capture_output=True, text=True, check=True)
+    assert " polars" in done.stderr and "sklearn" not in done.stderr
