@@ -8,9 +8,9 @@
 namespace askance {
 namespace {
 
-// Each shard costs a pass over the gradient, so beyond the first few it must have several tiles.
+// Each shard costs a pass over the gradient, so beyond the first few it must have two tiles.
 constexpr Index kFreeShards = 4;
-constexpr Index kTilesAShard = 4;
+constexpr Index kTilesAShard = 2;
 constexpr Index kMostShards = 64;
 constexpr Index kMostShardBytes = Index{1} << 30;
 constexpr Index kDrainRun = 4096;

@@ -32,7 +32,9 @@ class DeepGpStack final : public Objective<T> {
 
   Parameters<T>& parameters() override { return parameters_; }
   Index rows() const override { return rows_->rows(); }
-  Index tile_rows() const override { return recipe_.samples >= 3 ? 16 : 64 / recipe_.samples; }
+  Index tile_rows() const override {
+    return recipe_.samples > 5 ? 16 : recipe_.samples > 1 ? 32 : 64;
+  }
   bool prepare(Team& team) override;
   double accumulate(const Tile& tile, const Tensors<T>& gradient) const override;
   double finish(Team& team, const Tensors<T>& gradient) override;

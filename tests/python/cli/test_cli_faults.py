@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from askance import Detector, __version__
+from askance import __version__
+from askance.detector import Detector
 
 
 @pytest.fixture
