@@ -19,6 +19,8 @@ COMMANDS = {
     "detect": "detect {table} -o out.parquet",
     "fit": "fit {table} --target x0 -o model.askance",
     "predict": "predict model.askance {table} -o out.parquet",
+    "fit-detector": "fit {table} -o detector.askance",
+    "predict-detector": "predict detector.askance {table} -o out.parquet",
 }
 # A child's own rusage would start from this process's size.
 MEASURED = """
