@@ -13,7 +13,8 @@ from ._partitions import by_partition, dask_layer, is_partitioned
 from ._running import Seed, count_of, seed_of
 from ._tables import Array, Sampled, TableLike, to_table, to_target
 
-_ROWS_AT_ONCE = 16_384
+# A distribution of so many rows keeps its predictions. A long one makes them anew for each query.
+ROWS_AT_ONCE = 10_000
 
 
 class Distribution:
@@ -121,9 +122,9 @@ class Predictor(Estimator):
         table, run = self._table(X), self._run()
         means = np.empty(table.rows)
         # A distribution keeps a copy of its rows, so only a part has one at a time.
-        for first in range(0, max(table.rows, 1), _ROWS_AT_ONCE):
-            part = self._fitted.predict(run, table.slice(first, _ROWS_AT_ONCE))
-            means[first : first + _ROWS_AT_ONCE] = part.mean(run)
+        for first in range(0, max(table.rows, 1), ROWS_AT_ONCE):
+            part = self._fitted.predict(run, table.slice(first, ROWS_AT_ONCE))
+            means[first : first + ROWS_AT_ONCE] = part.mean(run)
         return means
 
     def _adopt(self, model: Any) -> Self:

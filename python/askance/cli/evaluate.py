@@ -48,8 +48,8 @@ def _evaluate_predictor(options: Namespace, model: Predictor) -> _Result:
         raise empty_target(table.path, name)
     features, y = table.features_for(model, name), target.to_numpy()
     known = _rows_with(y, name)
-    distribution = model.predict_distribution(features[known])
-    metrics = regression_metrics(distribution, y[known], options.interval or DEFAULT_COVERAGE)
+    coverage = options.interval or DEFAULT_COVERAGE
+    metrics = regression_metrics(model, features[known], y[known], coverage)
 
     def make_page() -> str:
         from ..report.regression import regression_page
@@ -59,7 +59,7 @@ def _evaluate_predictor(options: Namespace, model: Predictor) -> _Result:
             scored = model.surprise(features, y)
         else:
             scored = np.full(len(y), np.nan), None
-            scored[0][known] = -distribution.logpdf(y[known])
+            scored[0][known] = -model.predict_distribution(features[known]).logpdf(y[known])
         findings = target_findings(table.source, features, target, scored, DEFAULT_ALPHA, [model])
         title = f"Predictions of {name} in {table.name}"
         lead = f"A saved {type(model).__name__}, measured on {counted(len(known), 'row')}."

@@ -3,10 +3,11 @@
 from typing import TypeAlias
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from .._tables import Array
-from ..distribution import Distribution
+from ..distribution import ROWS_AT_ONCE, Predictor
 from ..files.display import rounded
 
 Metrics: TypeAlias = dict[str, float]
@@ -23,17 +24,31 @@ _NAMES = {
 _SHARES = ("recall", "false_alarm_rate", "interval", "coverage")
 
 
-def regression_metrics(distribution: Distribution, y: Array, coverage: float) -> Metrics:
-    low, high = distribution.interval(coverage).T
+def regression_metrics(model: Predictor, rows: pl.DataFrame, y: Array, coverage: float) -> Metrics:
+    sums = np.zeros(6)
+    for first in range(0, len(y), ROWS_AT_ONCE):
+        distribution = model.predict_distribution(rows.slice(first, ROWS_AT_ONCE))
+        true = y[first : first + ROWS_AT_ONCE]
+        low, high = distribution.interval(coverage).T
+        figures = (
+            distribution.crps(true),
+            (distribution.mean() - true) ** 2,
+            np.abs(distribution.median() - true),
+            distribution.logpdf(true),
+            (low <= true) & (true <= high),
+            high - low,
+        )
+        sums += np.sum(figures, axis=1)
+    crps, squared, absolute, log_likelihood, covered, width = (sums / len(y)).tolist()
     return {
         "rows": len(y),
-        "crps": float(distribution.crps(y).mean()),
-        "rmse": float(np.sqrt(np.mean((distribution.mean() - y) ** 2))),
-        "mae": float(np.abs(distribution.median() - y).mean()),
-        "log_likelihood": float(distribution.logpdf(y).mean()),
+        "crps": crps,
+        "rmse": squared**0.5,
+        "mae": absolute,
+        "log_likelihood": log_likelihood,
         "interval": coverage,
-        "coverage": float(np.mean((low <= y) & (y <= high))),
-        "interval_width": float(np.mean(high - low)),
+        "coverage": covered,
+        "interval_width": width,
     }
 
 

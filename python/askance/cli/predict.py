@@ -4,10 +4,12 @@ import sys
 from argparse import Namespace
 from functools import partial
 
+import numpy as np
 import polars as pl
 
+from .._tables import Array
 from ..detector import Detector
-from ..distribution import Predictor
+from ..distribution import ROWS_AT_ONCE, Predictor
 from ..files.display import counted, rounded
 from ..regressor import Regressor
 from .arguments import DEFAULT_COVERAGE
@@ -50,7 +52,17 @@ def _predictions(
 ) -> pl.DataFrame:
     name = options.target or model.target_
     features = table.features_for(model, name)
-    distribution = model.predict_distribution(features)
+    pieces = [_summaries(options, model, rows) for rows in features.iter_slices(ROWS_AT_ONCE)]
+    added = {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}
+    if isinstance(model, Regressor):
+        added["unfamiliarity_p_value"] = model.unfamiliarity(features).p_value
+        if surprises:
+            added["surprise_p_value"] = model.surprise(features, table.target(name)).p_value
+    return pl.DataFrame(added, nan_to_null=True)
+
+
+def _summaries(options: Namespace, model: Predictor, rows: pl.DataFrame) -> dict[str, Array]:
+    distribution = model.predict_distribution(rows)
     added = {"mean": distribution.mean(), "median": distribution.median()}
     if levels := options.quantiles:
         names = [f"quantile_{level}" for level in levels]
@@ -59,11 +71,7 @@ def _predictions(
         coverage = options.interval or DEFAULT_COVERAGE
         names = [f"{end}_{100 * coverage:g}" for end in ("lower", "upper")]
         added |= dict(zip(names, distribution.interval(coverage).T, strict=True))
-    if isinstance(model, Regressor):
-        added["unfamiliarity_p_value"] = model.unfamiliarity(features).p_value
-        if surprises:
-            added["surprise_p_value"] = model.surprise(features, table.target(name)).p_value
-    return pl.DataFrame(added, nan_to_null=True)
+    return added
 
 
 def _preview(table: Input, added: pl.DataFrame, rows: int) -> None:
