@@ -106,6 +106,25 @@ void measure(View<float> out, View<float> description, In<float> weights) {
   for (float& value : out.span()) value = static_cast<float>((value - extent.mean) / deviation);
 }
 
+// Where the tables overlap, the encoder finds the very rows that it learned from too ordinary. They
+// are given the mean description, which counts for neither table.
+void mute_learned_rows(View<float> description, In<double> cells, In<double> learned) {
+  std::vector<uint64_t> keys(cells.cols);
+  std::vector<uint64_t> known(learned.cols);
+  hash_rows(keys.data(), cells);
+  hash_rows(known.data(), learned);
+  std::ranges::sort(known);
+  const View<float> heard = scratch<float>(1, cells.cols);
+  for (Index i = 0; i < cells.cols; ++i)
+    heard[0][i] = std::ranges::equal_range(known, keys[i]).size() == 1 ? 0 : 1;
+  const double count = std::max(dot<float>(heard), 1.0);
+  for (Index r = 0; r < description.rows; ++r) {
+    const auto mean = static_cast<float>(dot<float>(description.row(r), heard) / count);
+    for (Index i = 0; i < cells.cols; ++i)
+      description[r][i] = heard[0][i] > 0 ? description[r][i] : mean;
+  }
+}
+
 }  // namespace
 
 Drift drift(const Table& reference, const Table& batch, const ModelOptions& options,
@@ -170,6 +189,7 @@ Drift drift(const Table& reference, const Table& batch, const ModelOptions& opti
     }
     const View<float> description = scratch<float>(kPoints, cells.cols);
     similarities(description, features.row(map.features()));
+    mute_learned_rows(description, cells, MatchedTable(schema, known).cells(0, known.rows()));
     measure(statistics.row(w), description, weights);
   });
 

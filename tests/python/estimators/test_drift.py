@@ -75,3 +75,9 @@ def test_refusals():
         askance.drift(frame, frame.drop(columns="shop"))
     with pytest.raises(ValueError, match="alpha"):
         askance.drift(frame, frame, alpha=0)
+
+
+@pytest.mark.parametrize("first", [0, 200])
+def test_overlapping_tables_are_no_shift(first):
+    rows = np.random.default_rng(0).normal(size=(800, 8))
+    assert askance.drift(rows[:600], rows[first : first + 600]).p_value > 0.05
