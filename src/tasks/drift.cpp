@@ -115,8 +115,10 @@ void mute_learned_rows(View<float> description, In<double> cells, In<double> lea
   hash_rows(known.data(), learned);
   std::ranges::sort(known);
   const View<float> heard = scratch<float>(1, cells.cols);
-  for (Index i = 0; i < cells.cols; ++i)
-    heard[0][i] = std::ranges::equal_range(known, keys[i]).size() == 1 ? 0 : 1;
+  for (Index i = 0; i < cells.cols; ++i) {
+    const auto [first, end] = std::equal_range(known.begin(), known.end(), keys[i]);
+    heard[0][i] = end - first == 1 ? 0 : 1;  // a repeated row is as common in fresh tables
+  }
   const double count = std::max(dot<float>(heard), 1.0);
   for (Index r = 0; r < description.rows; ++r) {
     const auto mean = static_cast<float>(dot<float>(description.row(r), heard) / count);
