@@ -11,7 +11,7 @@ from ..regressor import Regressor
 from ..report.findings import Findings
 from .arguments import DEFAULT_ALPHA, refuse
 from .cross_fitting import CrossFit
-from .inputs import Input, Outline, Stream, empty_target, kinds_of
+from .inputs import Input, Stream, kinds_of
 from .messages import note
 from .models import new_detector
 from .outputs import check_outputs, write_report
@@ -32,9 +32,7 @@ def _table_for(options: Namespace, training: Training, model: object) -> Stream:
     if not options.normal:
         return training.stream
     stream = Stream(options.table, options, kinds_of(model))
-    outline = stream.survey(Outline)
-    if options.target in outline.columns - outline.filled:
-        raise empty_target(stream.label, options.target)
+    stream.outline(options.target)
     return stream
 
 

@@ -79,7 +79,6 @@ def _evaluate_detector(options: Namespace, model: Any) -> _Result:
         )
     table = read_input(options.table, options, kinds_of(model) | {name: "category"})
     labels = _labels(table, name, options.positive)
-    features = table.features_for(model, name)
     if isinstance(model, Detector):
         note_if_none_can_be_flagged(model.alpha, model.smallest_p_value_)
     findings = detector_findings(model, table, label=name)
@@ -91,6 +90,7 @@ def _evaluate_detector(options: Namespace, model: Any) -> _Result:
     def make_page() -> str:
         from ..report.anomalies import anomaly_page
 
+        features = table.features_for(model, name)
         compared_with = f"the training rows of a saved {type(model).__name__}"
         facts = in_words(metrics)
         return anomaly_page(table.name, compared_with, findings, model, features, facts, labels)

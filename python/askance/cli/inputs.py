@@ -102,6 +102,13 @@ class Stream:
         _tell(self.label, self._reader.notes)
         return digest
 
+    def outline(self, target: str | None) -> "Outline":
+        """The survey of a table that is only scored. A given target must have values."""
+        outline = self.survey(Outline)
+        if target is not None and target in outline.columns - outline.filled:
+            raise empty_target(self.label, target)
+        return outline
+
     def parts(self) -> Iterator[Input]:
         with counting("Scored") as count:
             for source in self._reader.parts():

@@ -14,7 +14,7 @@ from ..files.display import counted, rounded
 from ..regressor import Regressor
 from .arguments import DEFAULT_COVERAGE
 from .cluster import answered
-from .inputs import Input, Outline, Stream, empty_target, kinds_of
+from .inputs import Input, Stream, kinds_of
 from .models import load_model
 from .outputs import check_outputs, write_table
 from .scoring import detector_findings, note_if_none_can_be_flagged
@@ -26,7 +26,7 @@ def run(options: Namespace) -> None:
     check_outputs(options)
     model = load_model(options)
     stream = Stream(options.table, options, kinds_of(model))
-    outline = stream.survey(Outline)
+    outline = stream.outline(options.target)
     if not isinstance(model, Predictor):
         if isinstance(model, Detector):
             note_if_none_can_be_flagged(model.alpha, model.smallest_p_value_)
@@ -35,8 +35,6 @@ def run(options: Namespace) -> None:
     name = options.target or model.target_
     # Every part must get the same columns, so all are asked whether they have the target.
     surprises = bool(options.target) or name in outline.filled
-    if options.target in outline.columns - outline.filled:
-        raise empty_target(stream.label, name)
     answer = partial(_predictions, options, model, surprises)
     if options.output is None and sys.stdout.isatty():
         first = next(stream.parts())
