@@ -22,10 +22,10 @@ constexpr double kPoints = 128;
 double peak_flops() {
   const Index cores = std::thread::hardware_concurrency();
   std::vector<double> operations(cores);
-  Team team;
+  ThreadPool pool;
   const double time = best_seconds(
       [&] {
-        team.for_each(cores, [&](Index core) {
+        pool.for_each(cores, [&](Index core) {
           float sink = 0.5;
           Spin<float>{&operations[core], &sink}.run();
         });
@@ -47,9 +47,9 @@ struct Phased final : Objective<float> {
   Parameters<float>& parameters() override { return inner.parameters(); }
   Index rows() const override { return inner.rows(); }
   Index tile_rows() const override { return inner.tile_rows(); }
-  bool prepare(Team& team) override {
+  bool prepare(ThreadPool& pool) override {
     bool factored = false;
-    factors += seconds([&] { factored = inner.prepare(team); });
+    factors += seconds([&] { factored = inner.prepare(pool); });
     return factored;
   }
   double accumulate(const Tile& tile, const Tensors<float>& gradient) const override {
@@ -57,13 +57,13 @@ struct Phased final : Objective<float> {
     tiles += seconds([&] { value = inner.accumulate(tile, gradient); });
     return value;
   }
-  double finish(Team& team, const Tensors<float>& gradient) override {
+  double finish(ThreadPool& pool, const Tensors<float>& gradient) override {
     double value = 0;
-    factors += seconds([&] { value = inner.finish(team, gradient); });
+    factors += seconds([&] { value = inner.finish(pool, gradient); });
     return value;
   }
-  void update(Index step, double caution, const Tensors<float>& gradient) override {
-    inner.update(step, caution, gradient);
+  void update(Index step, double rate_scale, const Tensors<float>& gradient) override {
+    inner.update(step, rate_scale, gradient);
   }
 
   Objective<float>& inner;
@@ -94,14 +94,14 @@ void report_step(const std::string& name, Objective<float>& model, Index batch, 
   const Index steps = std::max<Index>(20, static_cast<Index>(5e9 / flops));
   const Schedule schedule{steps, batch, Random(1), [](Index) { return 1e-4; }};
   report(name, flops, [&](int threads) {
-    Team team({.threads = threads});
+    ThreadPool pool({.threads = threads});
     // A run evaluates once more than it steps.
-    return best_seconds([&] { train(model, schedule, team); }, kBudget) /
+    return best_seconds([&] { train(model, schedule, pool); }, kBudget) /
            static_cast<double>(steps + 1);
   });
   Phased phased(model);
-  Team team({.threads = 1});
-  const double all = seconds([&] { train(phased, schedule, team); });
+  ThreadPool pool({.threads = 1});
+  const double all = seconds([&] { train(phased, schedule, pool); });
   const double rest = all - phased.tiles - phased.factors;
   const Index shards = Executor<float>(model, batch).shards();
   const auto gain = [&](Index cores) {
@@ -125,8 +125,8 @@ void deep_gp(const std::string& name, const std::string& layers, Index batch) {
   const DeepGpRecipe recipe(options, rows.rows());
   DeepGpStack<float> stack(recipe, kFeatures);
   const ScratchScope scope;
-  Team team;
-  stack.initialise(rows.gather(Random().choose(2000, rows.rows())).top(kFeatures), Random(), team);
+  ThreadPool pool;
+  stack.initialise(rows.gather(Random().choose(2000, rows.rows())).top(kFeatures), Random(), pool);
   stack.set_rows(&rows);
   const Index inner = std::ranges::count(recipe.hidden, LayerKind::kGp);
   const auto gps = static_cast<double>(inner * recipe.width + 1);
@@ -143,13 +143,13 @@ void gpvae(const std::string& name, Index features, Index latents, Index units, 
   options.latent_dim = latents;
   options.hidden = {units, units};
   options.batch_size = batch;
-  Team team;
-  const FeatureMap map(table, {}, {}, Random(), team);
+  ThreadPool pool;
+  const FeatureMap map(table, {}, {}, Random(), pool);
   Scaling<float> scaling;
-  const Matrix<float> sample = fit_scaling(scaling, ScalingKind::kRange, map, table, {}, team);
+  const Matrix<float> sample = fit_scaling(scaling, ScalingKind::kRange, map, table, {}, pool);
   VariationalAutoencoder<float> model(AutoencoderKind::kGpVae, options, map, scaling);
-  model.initialise(sample, Random(), team);
-  model.set_rows(store_rows(map, scaling, table, {}, 0, team), {});
+  model.initialise(sample, Random(), pool);
+  model.set_rows(store_rows(map, scaling, table, {}, 0, pool), {});
   const auto [k, d, h] = std::array<double, 3>{
       static_cast<double>(features), static_cast<double>(latents), static_cast<double>(units)};
   const double a_row = 6 * h * (d + h + 2 * k) + 4 * kPoints * k + 3 * d * kPoints * kPoints;

@@ -3,6 +3,7 @@
 #include "askance/autoencoder.h"
 #include "askance/baselines.h"
 #include "askance/census.h"
+#include "askance/dataset.h"
 #include "askance/deep_gp.h"
 #include "askance/detector.h"
 #include "askance/drift.h"

@@ -152,7 +152,7 @@ void execute(const MixtureDistance<T>& op) {
 template <class T>
 void execute(const MixtureQuantile<T>& op) {
   const auto [out, m, level] = op;
-  constexpr int kMostSteps = 200;
+  constexpr int kMaxSteps = 200;
   constexpr T kEpsilon = std::numeric_limits<T>::epsilon();
   const ScratchScope scope;
   const View<T> inverse = inverse_deviations<T>(m.variances);
@@ -171,7 +171,7 @@ void execute(const MixtureQuantile<T>& op) {
     Vec<T> y = hn::Min(high, hn::Max(low, at.load(out)));
     Vec<T> last_move = high - low;
     auto open = at.live();
-    for (int step = 0; step < kMostSteps && !hn::AllFalse(Tag<T>(), open); ++step) {
+    for (int step = 0; step < kMaxSteps && !hn::AllFalse(Tag<T>(), open); ++step) {
       const auto [value, density] = tail(m, inverse, at, y, sign);
       const Vec<T> excess = sign * (value - splat<T>(mass));
       low = hn::IfThenElse(excess < splat<T>(0), y, low);

@@ -29,7 +29,7 @@ Kernel<T>::Kernel(Parameters<T>& parameters, const std::string& name, const Kern
 
 // The Gram matrix comes from the same rounded Z / l that the rows see.
 template <class T>
-void Kernel<T>::prepare(Team& team) {
+void Kernel<T>::prepare(ThreadPool& pool) {
   const ScratchScope scope;
   const View<T> inverse = p_[inverse_lengths_];
   Combine<T>{inverse.left(log_lengths_.cols), log_lengths(), -1}.run();
@@ -39,7 +39,7 @@ void Kernel<T>::prepare(Team& team) {
   const View<double> wide = p_.wide(wide_);
   const View<double> turned = p_.wide(wide_turned_);
   const View<double> norms = scratch<double>(1, size());
-  team.for_ranges(size(), 32, [&](Index first, Index count) {
+  pool.for_ranges(size(), 32, [&](Index first, Index count) {
     const View<T> scaled = scaled_points().row_range(first, count);
     Hadamard<T>{scaled, points().row_range(first, count), inverse.repeated(count)}.run();
     copy(p_[norms_].col_range(first, count), squared_norms<T>(scaled));
@@ -49,7 +49,7 @@ void Kernel<T>::prepare(Team& team) {
   });
   const Covariance<double> all = gram_covariance();
   const Index bands = ceil_div(size(), kBand);
-  team.for_each(bands, [&](Index i) {
+  pool.for_each(bands, [&](Index i) {
     const Index first = (bands - 1 - i) * kBand;  // the longest first
     const Index end = std::min(size(), first + kBand);
     const Covariance<double> band = all.row_range(first, end - first);
@@ -131,12 +131,12 @@ void Kernel<T>::backward_to_parameters(const Trace& trace, View<T> d_values,
 // A point is both arguments of the Gram matrix, and by symmetry their adjoints are equal.
 template <class T>
 template <class AddBand>
-void Kernel<T>::finish_bands(Team& team, const Tensors<T>& gradient,
+void Kernel<T>::finish_bands(ThreadPool& pool, const Tensors<T>& gradient,
                              const AddBand& add_band) const {
   const ScratchScope scope;
   constexpr Index kRows = 32;
   const View<T> stretches = scratch<T>(ceil_div(size(), kRows), features());
-  team.for_ranges(size(), kRows, [&](Index first, Index count) {
+  pool.for_ranges(size(), kRows, [&](Index first, Index count) {
     const View<T> d_points = gradient[points_].row_range(first, count);
     add_band(d_points, first);
     ColumnDots<T>{stretches[first / kRows], d_points, scaled_points().row_range(first, count)}
@@ -149,9 +149,9 @@ void Kernel<T>::finish_bands(Team& team, const Tensors<T>& gradient,
 }
 
 template <class T>
-void Kernel<T>::finish(Team& team, View<double> d_gram, const Tensors<T>& gradient) const {
+void Kernel<T>::finish(ThreadPool& pool, View<double> d_gram, const Tensors<T>& gradient) const {
   const View<double> wide = p_.wide(wide_);
-  finish_bands(team, gradient, [&](View<T> d_points, Index first) {
+  finish_bands(pool, gradient, [&](View<T> d_points, Index first) {
     const Index count = d_points.rows;
     const View<double> d_wide = scratch_zeros<double>(count, features());
     covariance_adjoint<double>(family_, gram_covariance().row_range(first, count),
@@ -162,9 +162,9 @@ void Kernel<T>::finish(Team& team, View<double> d_gram, const Tensors<T>& gradie
 }
 
 template <class T>
-void Kernel<T>::finish_narrow(Team& team, View<T> d_gram, const Tensors<T>& gradient) const {
-  if (family_ == KernelFamily::kAdditive) return finish(team, widened<T>(d_gram), gradient);
-  finish_bands(team, gradient, [&](View<T> d_points, Index first) {
+void Kernel<T>::finish_narrow(ThreadPool& pool, View<T> d_gram, const Tensors<T>& gradient) const {
+  if (family_ == KernelFamily::kAdditive) return finish(pool, widened<T>(d_gram), gradient);
+  finish_bands(pool, gradient, [&](View<T> d_points, Index first) {
     const Index count = d_points.rows;
     const View<T> d_band = d_gram.row_range(first, count);
     rescale(d_band, 2);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/team.h"
+#include "compute/thread_pool.h"
 #include "gp/covariance.h"
 #include "train/parameters.h"
 
@@ -36,7 +36,7 @@ class Kernel {
   View<double> gram() const { return p_.wide(gram_); }
   View<T> scale(In<T> x) const;
 
-  void prepare(Team& team);
+  void prepare(ThreadPool& pool);
   Trace forward(In<T> x) const;
   // Destroys `d_values`. `d_scaled` is the adjoint of x / l so far, or empty for zero; the adjoint
   // of x is returned.
@@ -46,14 +46,14 @@ class Kernel {
   void backward_to_parameters(const Trace& trace, View<T> d_values,
                               const Tensors<T>& gradient) const;
   // Destroys `d_gram`, which is symmetric.
-  void finish(Team& team, View<double> d_gram, const Tensors<T>& gradient) const;
+  void finish(ThreadPool& pool, View<double> d_gram, const Tensors<T>& gradient) const;
   // The same in the rows' precision, for a Gram matrix whose noise keeps its adjoint small.
-  void finish_narrow(Team& team, View<T> d_gram, const Tensors<T>& gradient) const;
+  void finish_narrow(ThreadPool& pool, View<T> d_gram, const Tensors<T>& gradient) const;
 
  private:
   Covariance<double> gram_covariance() const { return {gram(), p_.wide(gram_slopes_)}; }
   template <class AddBand>
-  void finish_bands(Team& team, const Tensors<T>& gradient, const AddBand& add_band) const;
+  void finish_bands(ThreadPool& pool, const Tensors<T>& gradient, const AddBand& add_band) const;
   void subtract_from_lengths(In<T> by_feature, const Tensors<T>& gradient) const;
 
   const Parameters<T>& p_;

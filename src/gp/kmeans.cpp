@@ -49,7 +49,7 @@ Matrix<float> seeds(In<float> points, Index clusters, Random random) {
 }
 
 // Moves each centre to the mean of its points, and drops those that have none.
-void recentre(Clusters& clusters, In<float> points, Team& team) {
+void recentre(Clusters& clusters, In<float> points, ThreadPool& pool) {
   std::vector<Index> counts(clusters.centres.rows);
   for (const Index label : clusters.labels) ++counts[label];
   std::vector<Index> renamed(counts.size());
@@ -60,7 +60,7 @@ void recentre(Clusters& clusters, In<float> points, Team& team) {
   }
   for (Index& label : clusters.labels) label = renamed[label];
   clusters.centres = Matrix<float>(std::ssize(clusters.counts), points.rows);
-  team.for_ranges(points.rows, 16, [&](Index first, Index count) {
+  pool.for_ranges(points.rows, 16, [&](Index first, Index count) {
     const View<double> sums = scratch_zeros<double>(count, clusters.centres.rows);
     for (Index f = 0; f < count; ++f) {
       for (Index i = 0; i < points.cols; ++i) sums[f][clusters.labels[i]] += points[first + f][i];
@@ -96,7 +96,8 @@ View<float> pick_columns(In<float> points, std::span<const Index> picks) {
   return out;
 }
 
-Clusters kmeans(In<float> points, Index clusters, Index iterations, Random random, Team& team) {
+Clusters kmeans(In<float> points, Index clusters, Index iterations, Random random,
+                ThreadPool& pool) {
   clusters = std::min(clusters, points.cols);
   Clusters found;
   found.centres =
@@ -110,10 +111,10 @@ Clusters kmeans(In<float> points, Index clusters, Index iterations, Random rando
     const In<float> seen =
         i + 1 < iterations ? points.left(std::min(points.cols, kRowsACentre * clusters)) : points;
     found.labels.resize(seen.cols);
-    team.for_ranges(seen.cols, 4 * kTile, [&](Index first, Index count) {
+    pool.for_ranges(seen.cols, 4 * kTile, [&](Index first, Index count) {
       find_nearest(&found.labels[first], found.centres, seen.col_range(first, count));
     });
-    recentre(found, seen, team);
+    recentre(found, seen, pool);
   }
   return found;
 }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "compute/random.h"
-#include "compute/team.h"
+#include "compute/thread_pool.h"
 
 namespace askance {
 
@@ -15,7 +15,8 @@ struct Clusters {
 
 // k-means++ and Lloyd's iterations on `points` (features, n), which must be in random order: seeds
 // come from the first of them. There are fewer clusters if there are fewer distinct points.
-Clusters kmeans(In<float> points, Index clusters, Index iterations, Random random, Team& team);
+Clusters kmeans(In<float> points, Index clusters, Index iterations, Random random,
+                ThreadPool& pool);
 
 // Sets labels[c] to the nearest of the centres to point c.
 void find_nearest(Index* labels, In<float> centres, In<float> points);

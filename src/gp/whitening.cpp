@@ -17,9 +17,9 @@ Whitening<T>::Whitening(Parameters<T>& parameters, const std::string& name,
       outer_sum_(parameters.add_sum(shape.points, shape.points)) {}
 
 template <class T>
-bool Whitening<T>::prepare(Team& team) {
+bool Whitening<T>::prepare(ThreadPool& pool) {
   const ScratchScope scope;
-  kernel_.prepare(team);
+  kernel_.prepare(pool);
   const View<double> gram = scratch_copy(kernel_.gram());
   add_to_diagonal(gram, jitter_);
   if (!invert_cholesky(inverse_factor(), gram)) return false;
@@ -47,7 +47,7 @@ View<T> Whitening<T>::backward(const Trace& trace, In<T> d_a, const Tensors<T>& 
 // sym(tril F) = H + H', where H is tril F with half its diagonal. Products of H stay triangular,
 // which saves more than half of the arithmetic.
 template <class T>
-void Whitening<T>::finish(Team& team, const Tensors<T>& gradient) const {
+void Whitening<T>::finish(ThreadPool& pool, const Tensors<T>& gradient) const {
   const ScratchScope scope;
   const View<double> h = widened<T>(gradient[outer_sum_]);
   zero_upper(h);
@@ -58,7 +58,7 @@ void Whitening<T>::finish(Team& team, const Tensors<T>& gradient) const {
   multiply(d_gram, lower_transposed(inverse_factor()), lower(right), -0.5);
   transpose(right, d_gram);
   add(d_gram, right);
-  kernel_.finish(team, d_gram, gradient);
+  kernel_.finish(pool, d_gram, gradient);
 }
 
 template class Whitening<float>;

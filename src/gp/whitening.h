@@ -24,13 +24,13 @@ class Whitening {
   Index size() const { return kernel_.size(); }
   View<double> inverse_factor() const { return p_.wide(wide_inverse_); }
 
-  [[nodiscard]] bool prepare(Team& team);
+  [[nodiscard]] bool prepare(ThreadPool& pool);
   Trace forward(In<T> x) const;
   // Returns the adjoint of x. `d_scaled` is as in Kernel::backward. `a_turned` is a', if the caller
   // has it.
   View<T> backward(const Trace& trace, In<T> d_a, const Tensors<T>& gradient, View<T> d_scaled = {},
                    In<T> a_turned = {}) const;
-  void finish(Team& team, const Tensors<T>& gradient) const;
+  void finish(ThreadPool& pool, const Tensors<T>& gradient) const;
 
  private:
   const Parameters<T>& p_;

@@ -10,7 +10,7 @@ namespace {
 // Without it a constant column has unbounded density.
 constexpr double kVarianceFloor = 1e-2;
 // Rarer levels share the last class with unseen ones.
-constexpr Index kMostClasses = 256;
+constexpr Index kMaxClasses = 256;
 
 }  // namespace
 
@@ -40,7 +40,7 @@ ColumnLikelihood<T>::ColumnLikelihood(const Schema& schema, const Scaling<T>& sc
 
 template <class T>
 Index ColumnLikelihood<T>::classes(Index u) const {
-  return std::min(std::ssize(schema_.used_column(u).levels) + 1, kMostClasses);
+  return std::min(std::ssize(schema_.used_column(u).levels) + 1, kMaxClasses);
 }
 
 template <class T>
@@ -99,7 +99,7 @@ double ColumnLikelihood<T>::log_jacobian(In<double> cells, Index row) const {
 template <class T>
 void ColumnLikelihood<T>::expected_cells(In<T> outputs, double* rows) const {
   const Index width = std::ssize(schema_.columns());
-  std::fill_n(rows, outputs.cols * width, kGap);
+  std::fill_n(rows, outputs.cols * width, kMissing);
   for (Index i = 0; i < outputs.cols; ++i, rows += width) {
     Index r = 0;
     for (const Index u : gaussian_) {

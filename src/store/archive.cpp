@@ -21,7 +21,7 @@ static_assert(std::endian::native == std::endian::little, "model files are littl
 constexpr size_t kWord = sizeof(uint64_t);
 constexpr int kDeepestMetadata = 32;
 // Parsed JSON takes many times the room of its text.
-constexpr size_t kMostHeaderBytes = 100'000'000;
+constexpr size_t kMaxHeaderBytes = 100'000'000;
 constexpr const char* kDamaged = "the model file is damaged: ";
 
 struct Tensor {
@@ -105,6 +105,7 @@ Tensor read_tensor(const Json& entry, std::string_view data, size_t offset) {
 }  // namespace
 
 struct Archive::Content {
+  int version = kFormatVersion;
   Json tree = Json::object();
   std::map<std::string, Tensor> tensors;
 };
@@ -113,6 +114,8 @@ Archive::Archive() : content_(std::make_unique<Content>()) {}
 Archive::~Archive() = default;
 Archive::Archive(Archive&&) noexcept = default;
 Archive& Archive::operator=(Archive&&) noexcept = default;
+
+int Archive::version() const { return content_->version; }
 
 Node Archive::reader() { return {content_.get(), &content_->tree, "", true}; }
 Node Archive::writer() { return {content_.get(), &content_->tree, "", false}; }
@@ -150,7 +153,7 @@ std::string Archive::to_bytes() const {
       {"dtype", "U8"}, {"shape", {kWord}}, {"data_offsets", {size, size + kWord}}};
   std::string text = header.dump();
   text.resize((text.size() + kWord - 1) / kWord * kWord, ' ');
-  require(text.size() <= kMostHeaderBytes && size + text.size() + 2 * kWord <= limits::kModelBytes,
+  require(text.size() <= kMaxHeaderBytes && size + text.size() + 2 * kWord <= limits::kModelBytes,
           "the model is larger than a model file may be");
 
   std::string bytes;
@@ -166,7 +169,7 @@ Archive Archive::from_bytes(std::string_view bytes) {
   require(bytes.size() > 2 * kWord && bytes[kWord] == '{', "this is not an Askance model file");
   const size_t end = bytes.size() - kWord;
   const uint64_t header_size = word_at(bytes, 0);
-  require(header_size <= std::min(end - kWord, kMostHeaderBytes), kDamaged, "it is cut short");
+  require(header_size <= std::min(end - kWord, kMaxHeaderBytes), kDamaged, "it is cut short");
   require(word_at(bytes, end) == XXH64(bytes.data(), end, 0), kDamaged,
           "its checksum does not match, so it was cut short or changed");
   const std::string_view data = bytes.substr(kWord + header_size, end - kWord - header_size);
@@ -177,9 +180,10 @@ Archive Archive::from_bytes(std::string_view bytes) {
     const Json& metadata = header.at("__metadata__");
     require(metadata.at("format") == "askance", "this is not an Askance model file");
     const auto version = metadata.at("version").get<std::string>();
-    require(version == std::to_string(kFormatVersion), "the model file has format version ",
-            printable(version), " and this Askance reads version ", kFormatVersion,
-            "; upgrade Askance");
+    int& known = archive.content_->version;
+    while (known > 0 && version != std::to_string(known)) --known;
+    require(known > 0, "the model file has format version ", printable(version),
+            " and this Askance reads versions up to ", kFormatVersion, "; upgrade Askance");
     archive.content_->tree = parse(metadata.at("model").get_ref<const std::string&>());
     // Tensors lie in the order of their names, so they cannot overlap or outgrow the file.
     size_t offset = 0;
@@ -210,6 +214,37 @@ Node Node::child(const std::string& name) const {
     (*tree_)[name] = Json::object();
   }
   return {content_, &(*tree_)[name], path_ + name + "/", loading_};
+}
+
+Node Node::add(const std::string& name) const {
+  (*tree_)[name] = Json::object();
+  return child(name);
+}
+
+void Node::move(const std::string& name, const Node& to, const std::string& new_name) const {
+  if (has(name)) {
+    Json value = std::move((*tree_)[name]);
+    tree_->erase(name);
+    (*to.tree_)[new_name] = std::move(value);
+  }
+  const std::string from = path_ + name;
+  std::vector<std::string> moved;
+  for (auto entry = content_->tensors.lower_bound(from);
+       entry != content_->tensors.end() && entry->first.starts_with(from); ++entry) {
+    if (entry->first == from || entry->first[from.size()] == '/') moved.push_back(entry->first);
+  }
+  for (const std::string& key : moved) {
+    Tensor tensor = std::move(content_->tensors.extract(key).mapped());
+    content_->tensors[to.path_ + new_name + key.substr(from.size())] = std::move(tensor);
+  }
+}
+
+std::vector<Node> Node::items(const std::string& name) const {
+  const Node parent = child(name);
+  std::vector<Node> nodes;
+  for (Index i = 0; i < parent.get<Index>("count"); ++i)
+    nodes.push_back(parent.child(std::to_string(i)));
+  return nodes;
 }
 
 template <class Value>

@@ -14,7 +14,7 @@
 
 namespace askance {
 
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 
 uint64_t hash_bytes(const void* bytes, size_t size, uint64_t seed);
 
@@ -35,6 +35,9 @@ class Archive {
 
   std::string to_bytes() const;
   std::string to_json() const;
+
+  // The format version that it was read from.
+  int version() const;
 
   Node reader();
   Node writer();
@@ -105,6 +108,25 @@ class Node {
       visit(node, loading_ ? items.emplace_back() : items[i]);
     }
   }
+
+  // For migrations, which change an archive through its reader.
+  template <class Value>
+  Value get(const std::string& name) const {
+    Value value{};
+    field(name, value);
+    return value;
+  }
+  template <class Value>
+  void set(const std::string& name, Value value) const {
+    writer().field(name, value);
+  }
+  Node writer() const { return {content_, tree_, path_, false}; }
+  // An empty child, in place of any value of that name.
+  Node add(const std::string& name) const;
+  // Moves a value, a tensor or a child with all its tensors. `to` must not lie inside it.
+  void move(const std::string& name, const Node& to, const std::string& new_name) const;
+  // The items of a `list`.
+  std::vector<Node> items(const std::string& name) const;
 
   static size_t position_among(const std::string& name, const std::string& text,
                                const std::vector<std::string>& names);

@@ -18,7 +18,7 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
 }
 
-bool spells_a_gap(std::string_view text) {
+bool spells_missing(std::string_view text) {
   std::string folded(text.substr(0, 8));
   for (char& letter : folded)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
@@ -45,7 +45,7 @@ void read_values(const T* cells, Index stride, const Table& table, Index first, 
 
 std::optional<double> parse_number(std::string_view text) {
   text = trimmed(text);
-  if (spells_a_gap(text)) return kGap;
+  if (spells_missing(text)) return kMissing;
   if (text.front() == '+') text.remove_prefix(1);
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -83,7 +83,7 @@ CellReader::CellReader(const Column& column, const LevelIndex& levels)
 }
 
 double CellReader::position_of(const std::string& level) const {
-  if (level.empty()) return kGap;
+  if (level.empty()) return kMissing;
   const auto found = levels_->find(level);
   return static_cast<double>(found != levels_->end() ? found->second : std::ssize(*levels_));
 }
@@ -94,7 +94,7 @@ void CellReader::read(const Table& table, Index first, Index count, double* out)
   if (coded) {
     for (Index i = 0; i < count; ++i) {
       const int32_t code = checked_code(*column_, table.source_row(first + i));
-      out[i] = code < 0 ? kGap : by_code_[code];
+      out[i] = code < 0 ? kMissing : by_code_[code];
     }
   } else if (std::holds_alternative<const double*>(cells)) {
     read_values(std::get<const double*>(cells), column_->stride, table, first, count, out);

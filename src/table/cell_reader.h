@@ -8,7 +8,7 @@
 
 namespace askance {
 
-inline constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
 using LevelIndex = std::unordered_map<std::string, Index>;
 

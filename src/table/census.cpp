@@ -3,14 +3,14 @@
 #include <cmath>
 
 #include "askance/limits.h"
-#include "compute/team.h"
+#include "compute/thread_pool.h"
 #include "store/archive.h"
 #include "table/column_fitting.h"
 
 namespace askance {
 namespace {
 
-constexpr Index kMostRows = Index{1} << 48;
+constexpr Index kMaxRows = Index{1} << 48;
 
 void take_in(ColumnCensus& column, double low, Index at_low, double high, Index at_high) {
   if (column.values == 0 || low < column.lowest) {
@@ -44,7 +44,7 @@ ColumnCensus count_column(const Table& part, const Column& column, const ColumnO
 }
 
 void serialize_census(const Node& root, Index& rows, std::vector<ColumnCensus>& columns) {
-  root.bounded("rows", rows, 0, kMostRows);
+  root.bounded("rows", rows, 0, kMaxRows);
   root.list("columns", columns, limits::kColumns, [&](const Node& node, ColumnCensus& column) {
     node.field("name", column.name);
     node.bounded("values", column.values, 0, rows);
@@ -73,8 +73,8 @@ void serialize_census(const Node& root, Index& rows, std::vector<ColumnCensus>& 
 
 Census::Census(const Table& part, const ColumnOptions& options, const Runtime& runtime)
     : rows_(part.rows()), columns_(part.columns().size()) {
-  Team team(runtime);
-  team.for_each(std::ssize(columns_),
+  ThreadPool pool(runtime);
+  pool.for_each(std::ssize(columns_),
                 [&](Index c) { columns_[c] = count_column(part, part.columns()[c], options); });
   forget_crowded_columns();
 }

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "askance/limits.h"
-#include "compute/random.h"
 #include "compute/require.h"
 #include "table/spelling.h"
 
@@ -14,10 +13,8 @@ namespace {
 constexpr double kDay = 86400;
 constexpr double kNearlyAll = 0.9;
 // With fewer cells than this, distinct values say nothing about what a column is.
-constexpr Index kLeastIdentifiers = 8;
-constexpr Index kLeastCounter = 50;
-// A level's effect is shrunk as if this many average rows had the level too.
-constexpr double kEffectPriorRows = 5;
+constexpr Index kMinIdentifiers = 8;
+constexpr Index kMinCounter = 50;
 
 // id, order_id, OrderID, "Order No.", index, "Unnamed: 0"
 bool named_like_an_identifier(const std::string& name) {
@@ -41,9 +38,8 @@ bool named_like_an_identifier(const std::string& name) {
 bool labels_rows(const Table& table, const CellReader& reader, const ColumnModel& model,
                  bool supervised) {
   const Index cells = whole_rows(table) - model.gaps;
-  if (!table.named() || model.kind != ColumnKind::kNumber || cells < kLeastIdentifiers)
-    return false;
-  const bool counts_rows = !supervised && cells >= kLeastCounter &&
+  if (!table.named() || model.kind != ColumnKind::kNumber || cells < kMinIdentifiers) return false;
+  const bool counts_rows = !supervised && cells >= kMinCounter &&
                            model.highest - model.lowest + 1 == static_cast<double>(cells);
   if (!counts_rows && !named_like_an_identifier(model.name)) return false;
   std::vector<double> values;
@@ -169,31 +165,10 @@ void fit_levels(Index rows, const LevelIndex& counts, ColumnModel& model) {
   }
 }
 
-void fit_effects(const Table& table, const Column& column, std::span<const float> target,
-                 ColumnModel& model) {
-  const auto effects_without = [&](Index fold) {
-    std::vector<double> sums(model.levels.size());
-    std::vector<double> rows(model.levels.size(), kEffectPriorRows);
-    Index row = 0;
-    model.reader(column).scan(table, [&](double level) {
-      if (!std::isnan(level) && effect_fold(row) != fold) {
-        sums[static_cast<size_t>(level)] += target[row];
-        ++rows[static_cast<size_t>(level)];
-      }
-      ++row;
-    });
-    for (size_t level = 0; level < sums.size(); ++level) sums[level] /= rows[level];
-    return sums;
-  };
-  model.effects = effects_without(-1);
-  for (Index fold = 0; fold < ColumnModel::kEffectFolds; ++fold)
-    model.fold_effects.push_back(effects_without(fold));
-}
-
 bool nearly_all_distinct(const std::vector<Index>& counts) {
   const Index cells = std::accumulate(counts.begin(), counts.end(), Index{0});
   const auto distinct = std::ranges::count_if(counts, [](Index count) { return count > 0; });
-  return cells >= kLeastIdentifiers &&
+  return cells >= kMinIdentifiers &&
          static_cast<double>(distinct) >= kNearlyAll * static_cast<double>(cells);
 }
 
@@ -221,10 +196,8 @@ LevelIndex count_levels(const Table& table, const Column& column,
   return counts;
 }
 
-Index effect_fold(Index row) { return Random().fork(row).below(ColumnModel::kEffectFolds); }
-
 ColumnModel fit_column(const Table& table, const Table& sample, Index position,
-                       const ColumnOptions& options, std::span<const float> target) {
+                       const ColumnOptions& options, bool supervised) {
   const Column& column = table.columns()[position];
   const ColumnCensus* census =
       table.census() != nullptr ? &table.census()->columns()[position] : nullptr;
@@ -256,15 +229,12 @@ ColumnModel fit_column(const Table& table, const Table& sample, Index position,
       for (const auto& [level, count] : census->levels) counts[level] = count;
     }
     fit_levels(complete ? whole_rows(table) : table.rows(), counts, model);
-    if (!target.empty() && std::ssize(model.levels) > ColumnModel::kMostOneHotLevels) {
-      fit_effects(table, column, target, model);
-    }
   } else {
     const CellReader reader(column);
     fit_values(table, sample, reader, model);
     if (census != nullptr) widen_to(*census, table, model);
     if (model.kind == ColumnKind::kTime) fit_cycles(table, reader, model);
-    if (labels_rows(table, reader, model, !target.empty())) model.left_out = "an identifier";
+    if (labels_rows(table, reader, model, supervised)) model.left_out = "an identifier";
   }
   if (model.is_category() ? model.levels.empty() : model.gaps == whole_rows(table))
     model.left_out = "empty";

@@ -16,12 +16,8 @@ inline Index whole_rows(const Table& table) {
 LevelIndex count_levels(const Table& table, const Column& column,
                         const std::vector<Index>& code_counts);
 
-// Decides what a column of the training table holds, and learns its statistics. `target` is
-// standardised, or empty.
+// Decides what a column of the training table holds, and learns its statistics.
 ColumnModel fit_column(const Table& table, const Table& sample, Index position,
-                       const ColumnOptions& options, std::span<const float> target);
-
-// The fold that a training row is left out of. It is random, since levels often take turns.
-Index effect_fold(Index row);
+                       const ColumnOptions& options, bool supervised);
 
 }  // namespace askance

@@ -3,10 +3,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "askance/limits.h"
 #include "compute/random.h"
 #include "store/archive.h"
-#include "table/column_fitting.h"
+#include "validation/splits.h"
 
 namespace askance {
 namespace {
@@ -16,12 +15,14 @@ constexpr double kLargestFeature = 1e12;
 constexpr double kCycleRadius = 0.25;
 constexpr double kFiveYears = 5 * 365.25 * 86400;
 constexpr Index kSigns = 32;
+// A level's effect is shrunk as if this many average rows had the level too.
+constexpr double kEffectPriorRows = 5;
 
 template <class T>
 void encode_level(const ColumnModel& model, Index level, View<T> out,
                   const std::vector<double>& effects, bool own) {
   const Index levels = std::ssize(model.levels);
-  if (levels <= ColumnModel::kMostOneHotLevels) {
+  if (levels <= ColumnModel::kMaxOneHotLevels) {
     for (Index f = 0; f < levels; ++f) *out[f] = f == level ? std::numbers::sqrt2_v<T> / 2 : 0;
     return;
   }
@@ -41,12 +42,29 @@ void encode_level(const ColumnModel& model, Index level, View<T> out,
 Index ColumnModel::width() const {
   if (!used()) return 0;
   if (!is_category()) return 1 + 2 * std::ssize(cycles);
-  if (std::ssize(levels) <= kMostOneHotLevels) return std::ssize(levels);
+  if (std::ssize(levels) <= kMaxOneHotLevels) return std::ssize(levels);
   return effects.empty() ? 1 + kSigns : 2;
 }
 
-CellReader ColumnModel::reader(const Column& column) const {
-  return is_category() ? CellReader(column, level_index) : CellReader(column);
+void ColumnModel::fit_target_encoding(const Table& table, const Column& column,
+                                      std::span<const float> target) {
+  if (std::ssize(levels) <= kMaxOneHotLevels) return;
+  const auto effects_without = [&](Index fold) {
+    std::vector<double> sums(levels.size());
+    std::vector<double> rows(levels.size(), kEffectPriorRows);
+    Index row = 0;
+    reader(column).scan(table, [&](double level) {
+      if (!std::isnan(level) && fold_of(row, kEffectFolds) != fold) {
+        sums[static_cast<size_t>(level)] += target[row];
+        ++rows[static_cast<size_t>(level)];
+      }
+      ++row;
+    });
+    for (size_t level = 0; level < sums.size(); ++level) sums[level] /= rows[level];
+    return sums;
+  };
+  effects = effects_without(-1);
+  for (Index fold = 0; fold < kEffectFolds; ++fold) fold_effects.push_back(effects_without(fold));
 }
 
 double ColumnModel::standardise(double cell) const {
@@ -61,7 +79,7 @@ double ColumnModel::standardise(double cell) const {
 
 double ColumnModel::likeliest_level(In<float> features) const {
   Index best = 0;
-  for (Index level = 1; level < features.rows && std::ssize(levels) <= kMostOneHotLevels; ++level) {
+  for (Index level = 1; level < features.rows && std::ssize(levels) <= kMaxOneHotLevels; ++level) {
     if (*features[level] > *features[best]) best = level;
   }
   return static_cast<double>(best);
@@ -75,12 +93,12 @@ void ColumnModel::encode(const double* cells, View<T> features, Index own_first)
     for (Index i = 0; i < n; ++i) {
       const View<T> out = features.col_range(i, 1);
       if (std::isnan(cells[i])) {
-        fill(out, static_cast<T>(kGap));
+        fill(out, static_cast<T>(kMissing));
         continue;
       }
       const bool folded = own && !fold_effects.empty();
       encode_level(*this, static_cast<Index>(cells[i]), out,
-                   folded ? fold_effects[effect_fold(own_first + i)] : effects, own);
+                   folded ? fold_effects[fold_of(own_first + i, kEffectFolds)] : effects, own);
     }
     return;
   }
@@ -108,11 +126,7 @@ template void ColumnModel::encode(const double*, View<float>, Index) const;
 template void ColumnModel::encode(const double*, View<double>, Index) const;
 
 void ColumnModel::serialize(const Node& node) {
-  constexpr Index kMostRows = Index{1} << 48;
-  node.field("name", name);
-  node.choice("kind", kind, {"number", "boolean", "category", "time", "text"});
-  node.field("left_out", left_out);
-  node.bounded("gaps", gaps, 0, kMostRows);
+  ColumnType::serialize(node);
   if (!used()) return;
   if (!is_category()) {
     node.field("centre", centre);
@@ -120,24 +134,16 @@ void ColumnModel::serialize(const Node& node) {
                  std::numeric_limits<double>::max());
     node.field("lowest", lowest);
     node.field("highest", highest);
-    node.bounded("differing", differing, 0, kMostRows);
+    node.bounded("differing", differing, 0, kMaxRows);
     node.field("cycles", cycles);
     require(cycles.size() <= 3 &&
                 std::ranges::all_of(cycles, [](double period) { return period >= 1; }),
             "the model file is damaged: column '", name, "' has impossible cycles");
     return;
   }
-  node.field("levels", levels);
-  node.field("counts", counts);
   node.field("effects", effects);
-  if (!node.loading()) return;
-  for (Index i = 0; i < std::ssize(levels); ++i) level_index[levels[i]] = i;
-  require(
-      !levels.empty() && std::ssize(levels) <= limits::kCategoryLevels &&
-          level_index.size() == levels.size() && counts.size() == levels.size() &&
-          (effects.empty() || effects.size() == levels.size()) &&
-          std::ranges::all_of(counts, [](Index count) { return count > 0 && count <= kMostRows; }),
-      "the model file is damaged: the levels of column '", name, "' do not add up");
+  require(effects.empty() || effects.size() == levels.size(),
+          "the model file is damaged: the levels of column '", name, "' do not add up");
 }
 
 }  // namespace askance

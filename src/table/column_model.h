@@ -2,11 +2,9 @@
 
 #include "askance/table.h"
 #include "compute/matrix.h"
-#include "table/cell_reader.h"
+#include "table/column_type.h"
 
 namespace askance {
-
-class Node;
 
 // What was learned about one column, and how its cells become features: numbers that do not depend
 // on the column's units, and between which distances mean something.
@@ -17,8 +15,8 @@ class Node;
 //   few levels       one-hot, so that any two levels are at distance 1
 //   many levels      how rare the level is, and a code of random signs (nearly equidistant) or,
 //                    where there is a target, the level's effect on it
-struct ColumnModel : ColumnSummary {
-  static constexpr Index kMostOneHotLevels = 32;
+struct ColumnModel : ColumnType {
+  static constexpr Index kMaxOneHotLevels = 32;
   static constexpr Index kEffectFolds = 5;
 
   double centre = 0;
@@ -30,10 +28,7 @@ struct ColumnModel : ColumnSummary {
   std::vector<double> effects;  // of each level
   // A training row must not see its own target: these leave out one fold of the rows each.
   std::vector<std::vector<double>> fold_effects;
-  LevelIndex level_index;
 
-  bool used() const { return left_out.empty(); }
-  bool is_category() const { return kind == ColumnKind::kCategory; }
   bool is_constant() const { return !is_category() && differing == 0; }
   // Whether the features are a code that is scaled as a whole, and never warped.
   bool coded() const { return kind == ColumnKind::kTime || is_category() || is_constant(); }
@@ -41,7 +36,8 @@ struct ColumnModel : ColumnSummary {
   // The range of a feature in training.
   double span() const { return coded() ? 1 : (highest - lowest) / scale; }
 
-  CellReader reader(const Column& column) const;
+  // Of a category with many levels. `target` is standardised.
+  void fit_target_encoding(const Table& table, const Column& column, std::span<const float> target);
 
   // The first feature of a cell that is no category, and the cell that such a feature stands for.
   double standardise(double cell) const;

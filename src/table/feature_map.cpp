@@ -6,19 +6,19 @@
 namespace askance {
 namespace {
 
-constexpr Index kFillerSample = 640;
+constexpr Index kImputerSample = 640;
 
 }  // namespace
 
 FeatureMap::FeatureMap(const Table& table, const ColumnOptions& options,
-                       std::span<const float> target, Random random, Team& team)
-    : schema_(table, options, target, random.fork(0), team), flags_gaps_(!target.empty()) {
+                       std::span<const float> target, Random random, ThreadPool& pool)
+    : schema_(table, options, target, random.fork(0), pool), flags_missing_(!target.empty()) {
   const ScratchScope scope;
   const MatchedTable sample(schema_,
-                            table.select(random.fork(1).choose(kFillerSample, table.rows())));
+                            table.select(random.fork(1).choose(kImputerSample, table.rows())));
   const View<float> features = scratch<float>(schema_.features(), sample.rows());
   schema_.encode(sample.cells(0, sample.rows()), features, -1);
-  filler_ = GapFiller(schema_, features, random.fork(2));
+  imputer_ = Imputer(schema_, features, random.fork(2));
   describe();
 }
 
@@ -30,7 +30,7 @@ void FeatureMap::describe() {
     if (column.kind == ColumnKind::kTime)
       info_[schema_.first_feature(u)].coded = column.is_constant();
   }
-  for (Index u = 0; u < schema_.used_count() && flags_gaps_; ++u) {
+  for (Index u = 0; u < schema_.used_count() && flags_missing_; ++u) {
     if (schema_.used_column(u).gaps > 0) info_.push_back({u, true, 1});
   }
 }
@@ -39,7 +39,7 @@ template <class T>
 View<T> FeatureMap::encode(In<double> cells, Index own_first) const {
   const View<T> out = scratch<T>(features(), cells.cols);
   schema_.encode(cells, out, own_first);
-  filler_.fill_gaps(out.top(schema_.features()));
+  imputer_.impute(out.top(schema_.features()));
   for (Index f = schema_.features(); f < features(); ++f) {
     for (Index i = 0; i < cells.cols; ++i)
       out[f][i] = std::isnan(cells[info_[f].column][i]) ? 1 : 0;
@@ -50,9 +50,9 @@ View<T> FeatureMap::encode(In<double> cells, Index own_first) const {
 template View<float> FeatureMap::encode(In<double>, Index) const;
 template View<double> FeatureMap::encode(In<double>, Index) const;
 
-Matrix<float> FeatureMap::encode_all(const MatchedTable& table, Team& team) const {
+Matrix<float> FeatureMap::encode_all(const MatchedTable& table, ThreadPool& pool) const {
   Matrix<float> out(features(), table.rows());
-  team.for_ranges(table.rows(), kTileRows, [&](Index first, Index count) {
+  pool.for_ranges(table.rows(), kTileRows, [&](Index first, Index count) {
     copy(out.col_range(first, count), encode<float>(table, first, count));
   });
   return out;
@@ -60,8 +60,8 @@ Matrix<float> FeatureMap::encode_all(const MatchedTable& table, Team& team) cons
 
 void FeatureMap::serialize(const Node& node) {
   schema_.serialize(node);
-  filler_.serialize(node.child("filler"), schema_.features());
-  node.field("flags_gaps", flags_gaps_);
+  imputer_.serialize(node.child("imputer"), schema_.features());
+  node.field("flags_missing", flags_missing_);
   if (node.loading()) describe();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "table/gap_filler.h"
+#include "table/imputer.h"
 #include "table/schema.h"
 
 namespace askance {
@@ -20,7 +20,7 @@ class FeatureMap {
  public:
   FeatureMap() = default;
   FeatureMap(const Table& table, const ColumnOptions& options, std::span<const float> target,
-             Random random, Team& team);
+             Random random, ThreadPool& pool);
 
   const Schema& schema() const { return schema_; }
   const std::vector<FeatureInfo>& info() const { return info_; }
@@ -36,7 +36,7 @@ class FeatureMap {
   }
 
   // (features, all the table's rows)
-  Matrix<float> encode_all(const MatchedTable& table, Team& team) const;
+  Matrix<float> encode_all(const MatchedTable& table, ThreadPool& pool) const;
 
   void serialize(const Node& node);
 
@@ -44,8 +44,8 @@ class FeatureMap {
   void describe();
 
   Schema schema_;
-  GapFiller filler_;
-  bool flags_gaps_ = false;
+  Imputer imputer_;
+  bool flags_missing_ = false;
   std::vector<FeatureInfo> info_;
 };
 

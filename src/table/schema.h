@@ -1,8 +1,9 @@
 #pragma once
 
 #include "compute/random.h"
-#include "compute/team.h"
+#include "compute/thread_pool.h"
 #include "table/column_model.h"
+#include "table/matched_table.h"
 
 namespace askance {
 
@@ -12,7 +13,7 @@ class Schema {
   Schema() = default;
   // `target` is standardised, or empty.
   Schema(const Table& table, const ColumnOptions& options, std::span<const float> target,
-         Random random, Team& team);
+         Random random, ThreadPool& pool);
 
   const std::vector<ColumnModel>& columns() const { return columns_; }
   // The columns that the model uses, as positions in `columns()`.
@@ -23,9 +24,6 @@ class Schema {
   Index features() const { return first_feature_.back(); }
   Index rows() const { return rows_; }
   bool named() const { return named_; }
-
-  // A reader for each used column of another table.
-  std::vector<CellReader> match(const Table& table) const;
 
   // From cells (used columns, n) to features. See ColumnModel::encode.
   template <class T>
@@ -47,27 +45,5 @@ class Schema {
   Index rows_ = 0;
   bool named_ = false;
 };
-
-// A table whose columns were matched to a schema. Both must outlive it.
-class MatchedTable {
- public:
-  // `own` says that this is the training table.
-  MatchedTable(const Schema& schema, Table table, bool own = false)
-      : table_(std::move(table)), readers_(schema.match(table_)), own_(own) {}
-
-  Index rows() const { return table_.rows(); }
-  bool own() const { return own_; }
-  const Table& table() const { return table_; }
-  // (used columns, count), in scratch memory
-  View<double> cells(Index first, Index count) const;
-
- private:
-  Table table_;
-  std::vector<CellReader> readers_;
-  bool own_;
-};
-
-// A key for each row of a tile of cells. Equal rows have equal keys.
-void hash_rows(uint64_t* keys, In<double> cells);
 
 }  // namespace askance

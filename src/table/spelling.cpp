@@ -79,7 +79,7 @@ ColumnKind value_kind(const Column& column) {
   if (!std::holds_alternative<const int32_t*>(column.cells)) return column.kind;
   const auto levels_of = [&](ColumnKind kind) {
     return std::ranges::count_if(column.levels, [&](const std::string& level) {
-      return !std::isnan(parse_value(level, kind).value_or(kGap));
+      return !std::isnan(parse_value(level, kind).value_or(kMissing));
     });
   };
   const auto numbers = levels_of(ColumnKind::kNumber);

@@ -7,8 +7,8 @@ namespace askance {
 namespace {
 
 constexpr Index kDefaultPasses = 200;
-constexpr Index kMostDefaultSteps = 4000;
-constexpr Index kMostSamples = 100'000;
+constexpr Index kMaxDefaultSteps = 4000;
+constexpr Index kMaxSamples = 100'000;
 
 const std::vector<std::string>& kind_names() {
   static const std::vector<std::string> names = {"GPVAE", "VAE", "InfoVAE"};
@@ -25,43 +25,43 @@ struct FittedAutoencoder : Fitted {
   std::string kind() const override { return kind_names()[static_cast<size_t>(family)]; }
   void serialize_options(const Node& node) override { askance::serialize(node, options); }
 
-  void serialize(const Node& node, Team& team) override {
+  void serialize(const Node& node, ThreadPool& pool) override {
     askance::serialize(node.child("training"), training);
     typed.open(node, options.dtype, [&]<class T>(Typed<T>& t) {
       t.scaling.serialize(node.child("scaling"), map.features());
       if (node.loading())
         t.model = std::make_unique<VariationalAutoencoder<T>>(family, options, map, t.scaling);
-      serialize_parameters(node.child("parameters"), *t.model, team);
+      serialize_parameters(node.child("parameters"), *t.model, pool);
     });
   }
 
   template <class T>
-  void fit(Typed<T>& t, const Table& table, Random random, Team& team) {
+  void fit(Typed<T>& t, const Table& table, Random random, ThreadPool& pool) {
     const Matrix<float> sample =
-        fit_scaling(t.scaling, ScalingKind::kRange, map, table, random.fork(0), team);
+        fit_scaling(t.scaling, ScalingKind::kRange, map, table, random.fork(0), pool);
     t.model = std::make_unique<VariationalAutoencoder<T>>(family, options, map, t.scaling);
-    t.model->initialise(sample, random.fork(1), team);
-    RowStore<T> features = store_rows(map, t.scaling, table, {}, 0, team);
+    t.model->initialise(sample, random.fork(1), pool);
+    RowStore<T> features = store_rows(map, t.scaling, table, {}, 0, pool);
     RowStore<T> observations;
     if (!t.model->likelihood().observes_features()) {
       observations = RowStore<T>(table.rows(), map.schema().used_count());
-      for_tiles(MatchedTable(map.schema(), table), team, [&](In<double> cells, Index first) {
+      for_tiles(MatchedTable(map.schema(), table), pool, [&](In<double> cells, Index first) {
         observations.put(
             first, t.model->likelihood().observe(cells, scaled_features(map, t.scaling, cells)));
       });
     }
     Checkpoint checkpoint = open_checkpoint(options, features);
     const Index steps =
-        std::min(kMostDefaultSteps, kDefaultPasses * ceil_div(table.rows(), options.batch_size));
+        std::min(kMaxDefaultSteps, kDefaultPasses * ceil_div(table.rows(), options.batch_size));
     const Schedule schedule{.steps = options.n_steps.value_or(steps),
                             .batch = options.batch_size,
                             .random = random.fork(2),
                             .rate = [&](Index) { return options.learning_rate; },
                             .checkpoint = &checkpoint,
                             .stage = kind()};
-    team.expect(schedule.work());
+    pool.expect(schedule.work());
     t.model->set_rows(std::move(features), std::move(observations));
-    training = train(*t.model, schedule, team);
+    training = train(*t.model, schedule, pool);
     t.model->set_rows({}, {});
   }
 
@@ -78,9 +78,9 @@ struct FittedAutoencoder : Fitted {
   // Decodes the latents that make(model, tile, first) writes, one for each row of `out`.
   template <class Make>
   void decode_into(Array& out, const Runtime& runtime, const Make& make) const {
-    Team team(runtime);
+    ThreadPool pool(runtime);
     typed.use([&]<class T>(const Typed<T>& t) {
-      team.for_ranges(out.rows, kTileRows, [&](Index first, Index count) {
+      pool.for_ranges(out.rows, kTileRows, [&](Index first, Index count) {
         const View<T> latents = scratch<T>(options.latent_dim, count);
         make(*t.model, latents, first);
         t.model->likelihood().expected_cells(t.model->decode(latents), out[first]);
@@ -103,13 +103,13 @@ const FittedAutoencoder& own(const std::shared_ptr<const Fitted>& fitted) {
 Model fit_autoencoder(AutoencoderKind family, const Table& rows, const AutoencoderOptions& options,
                       const Runtime& runtime) {
   validate(options);
-  Team team(runtime);
+  ThreadPool pool(runtime);
   const Random random(options.seed);
   const auto fitted = std::make_shared<FittedAutoencoder>();
   fitted->family = family;
   fitted->options = options;
-  fitted->map = FeatureMap(rows, options, {}, random.fork(0), team);
-  fitted->typed.create(options.dtype, [&](auto& t) { fitted->fit(t, rows, random.fork(1), team); });
+  fitted->map = FeatureMap(rows, options, {}, random.fork(0), pool);
+  fitted->typed.create(options.dtype, [&](auto& t) { fitted->fit(t, rows, random.fork(1), pool); });
   return Model(fitted);
 }
 
@@ -175,7 +175,7 @@ std::vector<double> Autoencoder::anomaly_score(const Table& rows, const Runtime&
 
 std::vector<double> Autoencoder::log_likelihood(const Table& rows, Index samples,
                                                 const Runtime& runtime) const {
-  require_between("the number of samples", samples, 1, kMostSamples);
+  require_between("the number of samples", samples, 1, kMaxSamples);
   const Random random = Random(own(fitted_).options.seed).fork(2);
   std::vector<double> out(rows.rows());
   own(fitted_).for_features(

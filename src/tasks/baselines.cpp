@@ -13,22 +13,22 @@ template <class Base, class Options, class Objective>
 struct FittedNetwork : Base {
   void serialize_options(const Node& node) override { askance::serialize(node, options); }
 
-  void serialize(const Node& node, Team& team) override {
+  void serialize(const Node& node, ThreadPool& pool) override {
     scaling.serialize(node.child("scaling"), this->map.features());
     if (node.loading()) model.emplace(this->map.features(), options.hidden);
-    serialize_parameters(node.child("parameters"), *model, team);
+    serialize_parameters(node.child("parameters"), *model, pool);
   }
 
-  void fit(const Table& table, std::span<const float> target, Index spare, Team& team) {
+  void fit(const Table& table, std::span<const float> target, Index spare, ThreadPool& pool) {
     const Random random = Random(options.seed).fork(1);
-    fit_scaling(scaling, ScalingKind::kStandard, this->map, table, random.fork(0), team);
-    const RowStore<float> rows = store_rows(this->map, scaling, table, target, spare, team);
+    fit_scaling(scaling, ScalingKind::kStandard, this->map, table, random.fork(0), pool);
+    const RowStore<float> rows = store_rows(this->map, scaling, table, target, spare, pool);
     model.emplace(this->map.features(), options.hidden).initialise(&rows, random.fork(1));
     const Schedule schedule{options.n_steps, options.batch_size, random.fork(2), [&](Index step) {
                               return options.learning_rate * cosine_decay(step, options.n_steps);
                             }};
-    team.expect(schedule.work());
-    train(*model, schedule, team);
+    pool.expect(schedule.work());
+    train(*model, schedule, pool);
   }
 
   Options options;
@@ -44,9 +44,9 @@ struct FittedConditionalVae
     : FittedNetwork<FittedPredictor, baselines::ConditionalVAEOptions, ConditionalVae<float>> {
   std::string kind() const override { return "ConditionalVAE"; }
 
-  void serialize(const Node& node, Team& team) override {
+  void serialize(const Node& node, ThreadPool& pool) override {
     serialize_target(node);
-    FittedNetwork::serialize(node, team);
+    FittedNetwork::serialize(node, pool);
     if (node.loading()) latents = normal_strata(options.n_paths);
   }
 
@@ -76,11 +76,11 @@ DevNet DevNet::fit(const Table& rows, std::span<const double> labels, const DevN
   check_target(labels, rows.rows());
   require(std::ranges::all_of(labels, [](double label) { return label == 0 || label == 1; }),
           "each label must be 0 or 1");
-  Team team(runtime);
+  ThreadPool pool(runtime);
   const auto fitted = std::make_shared<FittedDevNet>();
   fitted->options = options;
-  fitted->map = FeatureMap(rows, options, {}, Random(options.seed).fork(0), team);
-  fitted->fit(rows, std::vector<float>(labels.begin(), labels.end()), 0, team);
+  fitted->map = FeatureMap(rows, options, {}, Random(options.seed).fork(0), pool);
+  fitted->fit(rows, std::vector<float>(labels.begin(), labels.end()), 0, pool);
   return DevNet(Model(fitted));
 }
 
@@ -100,12 +100,12 @@ ConditionalVAE::ConditionalVAE(const Model& model) : Predictor(model) {
 ConditionalVAE ConditionalVAE::fit(const Table& rows, std::span<const double> target,
                                    const ConditionalVAEOptions& options, const Runtime& runtime) {
   validate(options);
-  Team team(runtime);
+  ThreadPool pool(runtime);
   const auto fitted = std::make_shared<FittedConditionalVae>();
   fitted->options = options;
   fitted->latents = normal_strata(options.n_paths);
-  const LabelledRows labelled = fitted->label(rows, target, options, false, team);
-  fitted->fit(labelled.table, labelled.target, 1, team);
+  const LabelledRows labelled = fitted->label(rows, target, options, false, pool);
+  fitted->fit(labelled.table, labelled.target, 1, pool);
   return ConditionalVAE(Model(fitted));
 }
 

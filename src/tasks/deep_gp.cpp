@@ -18,13 +18,13 @@ struct FittedDeepGp : FittedPredictor {
   std::string kind() const override { return "DeepGP"; }
   void serialize_options(const Node& node) override { askance::serialize(node, options); }
 
-  void serialize(const Node& node, Team& team) override {
+  void serialize(const Node& node, ThreadPool& pool) override {
     serialize_target(node);
     askance::serialize(node.child("training"), training);
     typed.open(node, options.dtype, [&](auto& t) {
       t.scaling.serialize(node.child("scaling"), map.features());
       if (node.loading()) build(t);
-      serialize_parameters(node.child("parameters"), *t.stack, team);
+      serialize_parameters(node.child("parameters"), *t.stack, pool);
       if (node.loading()) lay_paths(t);
     });
   }
@@ -42,10 +42,10 @@ struct FittedDeepGp : FittedPredictor {
 
   // Returns the scaled sample.
   template <class T>
-  Matrix<float> start(Typed<T>& t, const Table& table, Team& team) const {
+  Matrix<float> start(Typed<T>& t, const Table& table, ThreadPool& pool) const {
     build(t);
     return fit_scaling(t.scaling, ScalingKind::kStandard, map, table, Random(options.seed).fork(1),
-                       team);
+                       pool);
   }
 
   Index components() const override {
@@ -60,14 +60,14 @@ struct FittedDeepGp : FittedPredictor {
   }
 
   Array sample_functions(const Table& table, Index count, Random random, bool from_prior,
-                         Team& team) const {
+                         ThreadPool& pool) const {
     Array out = checked_array(table.rows(), 1, count);
     const MatchedTable matched(map.schema(), table);
-    team.expect(static_cast<double>(count) * static_cast<double>(table.rows()));
+    pool.expect(static_cast<double>(count) * static_cast<double>(table.rows()));
     typed.use([&]<class T>(const Typed<T>& t) {
-      team.for_each(count, [&](Index s) {
+      pool.for_each(count, [&](Index s) {
         const FunctionDraw<T> draw(*t.stack, random.fork(s), from_prior);
-        for_tiles(matched, team, [&](In<double> cells, Index first) {
+        for_tiles(matched, pool, [&](In<double> cells, Index first) {
           const View<T> f = draw.evaluate(scaled_features(map, t.scaling, cells), first);
           for (Index i = 0; i < f.cols; ++i) out[first + i][s] = scale.restore(f[0][i]);
         });
@@ -96,17 +96,17 @@ const TrainingSummary& DeepGP::training() const {
 DeepGP DeepGP::fit(const Table& rows, std::span<const double> target, const DeepGPOptions& options,
                    const Runtime& runtime) {
   validate(options);
-  Team team(runtime);
+  ThreadPool pool(runtime);
   const auto fitted = std::make_shared<FittedDeepGp>();
   fitted->options = options;
-  const LabelledRows labelled = fitted->label(rows, target, options, false, team);
+  const LabelledRows labelled = fitted->label(rows, target, options, false, pool);
   fitted->typed.create(options.dtype, [&](auto& t) {
-    const Matrix<float> sample = fitted->start(t, labelled.table, team);
-    const auto store = store_rows(fitted->map, t.scaling, labelled.table, labelled.target, 1, team);
+    const Matrix<float> sample = fitted->start(t, labelled.table, pool);
+    const auto store = store_rows(fitted->map, t.scaling, labelled.table, labelled.target, 1, pool);
     Checkpoint checkpoint = open_checkpoint(options, store);
-    team.expect(training_work(t.stack->recipe()));
+    pool.expect(training_work(t.stack->recipe()));
     fitted->training =
-        train_deep_gp(*t.stack, store, sample, Random(options.seed).fork(2), &checkpoint, team);
+        train_deep_gp(*t.stack, store, sample, Random(options.seed).fork(2), &checkpoint, pool);
     fitted->lay_paths(t);
   });
   return DeepGP(Model(fitted));
@@ -114,25 +114,25 @@ DeepGP DeepGP::fit(const Table& rows, std::span<const double> target, const Deep
 
 Array DeepGP::sample_functions(const Table& rows, Index count, uint64_t seed,
                                const Runtime& runtime) const {
-  Team team(runtime);
+  ThreadPool pool(runtime);
   return static_cast<const FittedDeepGp&>(*fitted_).sample_functions(rows, count, Random(seed),
-                                                                     false, team);
+                                                                     false, pool);
 }
 
 Array DeepGP::sample_prior(const Table& rows, Index count, const DeepGPOptions& options,
                            const Runtime& runtime) {
   validate(options);
-  Team team(runtime);
+  ThreadPool pool(runtime);
   const Random random(options.seed);
   FittedDeepGp untrained;
   untrained.options = options;
-  untrained.map = FeatureMap(rows, options, {}, random.fork(0), team);
+  untrained.map = FeatureMap(rows, options, {}, random.fork(0), pool);
   untrained.typed.create(options.dtype, [&](auto& t) {
-    const Matrix<float> sample = untrained.start(t, rows, team);
-    t.stack->initialise(sample, random.fork(2), team);
-    if (!t.stack->prepare(team)) throw TrainingError("the prior's covariance cannot be factorised");
+    const Matrix<float> sample = untrained.start(t, rows, pool);
+    t.stack->initialise(sample, random.fork(2), pool);
+    if (!t.stack->prepare(pool)) throw TrainingError("the prior's covariance cannot be factorised");
   });
-  return untrained.sample_functions(rows, count, random.fork(4), true, team);
+  return untrained.sample_functions(rows, count, random.fork(4), true, pool);
 }
 
 }  // namespace askance

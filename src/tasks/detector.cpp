@@ -1,17 +1,18 @@
 #include "compute/arithmetic.h"
 #include "models/detector/encoder.h"
 #include "models/detector/explainer.h"
-#include "tasks/alarm.h"
+#include "table/row_groups.h"
 #include "tasks/detector_sample.h"
 #include "tasks/fitted.h"
 #include "tasks/novelty.h"
 #include "tasks/options.h"
+#include "validation/calibrator.h"
 
 namespace askance {
 namespace {
 
-constexpr Index kMostFitCells = Index{1} << 26;
-constexpr Index kMostCalibrationScores = 5000;
+constexpr Index kMaxFitCells = Index{1} << 26;
+constexpr Index kMaxCalibrationScores = 5000;
 constexpr Index kCalibrationSamples = 4;
 constexpr double kRememberedShare = 0.1;
 constexpr double kExplainerAlpha = 0.01;
@@ -20,12 +21,12 @@ struct FittedDetector : Fitted {
   std::string kind() const override { return "Detector"; }
   void serialize_options(const Node& node) override { askance::serialize(node, options); }
 
-  void serialize(const Node& node, Team& /*team*/) override {
+  void serialize(const Node& node, ThreadPool& /*pool*/) override {
     require(map.features() == map.schema().features(),
             "the model file is damaged: a detector has no flags for gaps");
     encoder.serialize(node, map.features());
     explainer.serialize(node.child("explainer"), map.schema());
-    alarm.serialize(node, options.contaminated);
+    calibrator.serialize(node.child("calibration"));
     node.bounded("far_score", far_score, -200, 200);
     node.field("remembered_rows", remembered_keys);
     node.field("remembered_scores", remembered_scores);
@@ -58,12 +59,12 @@ struct FittedDetector : Fitted {
                : nullptr;
   }
 
-  std::vector<double> score(const MatchedTable& table, Team& team) const {
+  std::vector<double> score(const MatchedTable& table, ThreadPool& pool) const {
     std::vector<double> out(table.rows());
-    team.expect(static_cast<double>(table.rows()));
+    pool.expect(static_cast<double>(table.rows()));
     const Index tile = std::min(DetectorEncoder::tile_rows(map.features()),
                                 std::max<Index>(256, ceil_div(table.rows(), 4)));
-    team.for_ranges(table.rows(), tile, [&](Index first, Index count) {
+    pool.for_ranges(table.rows(), tile, [&](Index first, Index count) {
       const View<float> features = scratch<float>(map.features(), count);
       const View<float> work = scratch_zeros<float>(2, count);
       const std::span<uint64_t> keys = scratch_records<uint64_t>(count);
@@ -73,35 +74,35 @@ struct FittedDetector : Fitted {
         const double* known = remembered_score(keys[i]);
         out[first + i] = known != nullptr ? *known : with_novelty(work[1][i], work[0][i]);
       }
-      team.advance(static_cast<double>(count));
+      pool.advance(static_cast<double>(count));
     });
     return out;
   }
 
   Index sample_size() const {
-    return std::clamp<Index>(kMostFitCells / map.features(), 1000, kMostEncoderRows);
+    return std::clamp<Index>(kMaxFitCells / map.features(), 1000, kMaxEncoderRows);
   }
 
   // Rows that the sample left over make the p-values of a large table finer. `random` is the
   // sample's.
   void calibrate_further(const Table& table, std::vector<double> scores, Random random,
-                         Team& team) {
+                         ThreadPool& pool) {
     if (table.rows() <= sample_size()) return;
     std::vector<Index> rows = random.choose(sample_size() * kCalibrationSamples, table.rows());
     rows.erase(rows.begin(), rows.begin() + sample_size());
     std::ranges::sort(rows);
-    std::ranges::copy(score(MatchedTable(map.schema(), table.select(std::move(rows)), true), team),
+    std::ranges::copy(score(MatchedTable(map.schema(), table.select(std::move(rows)), true), pool),
                       std::back_inserter(scores));
-    alarm = Alarm(std::move(scores), false);
+    calibrator = Calibrator(std::move(scores));
   }
 
-  Sample draw_sample(const Table& table, Random random, Team& team) const {
+  Sample draw_sample(const Table& table, Random random, ThreadPool& pool) const {
     Sample sample{random.choose(sample_size(), table.rows()), {}, {}, {}};
     const MatchedTable matched(map.schema(), table.select(sample.rows), true);
     sample.features = Matrix<float>(map.features(), matched.rows());
     sample.keys.resize(sample.rows.size());
     sample.novel.resize(sample.rows.size());
-    team.for_ranges(matched.rows(), kTileRows, [&](Index first, Index count) {
+    pool.for_ranges(matched.rows(), kTileRows, [&](Index first, Index count) {
       read(matched, first, sample.features.col_range(first, count), &sample.keys[first],
            &sample.novel[first]);
     });
@@ -112,7 +113,7 @@ struct FittedDetector : Fitted {
   // that they got when they were held out, raised by a hair so that they are not ranked below
   // themselves.
   void remember(const Sample& sample, const std::vector<double>& scores) {
-    const double bar = Conformal(scores).quantile(1 - kRememberedShare);
+    const double bar = Calibrator(scores).quantile(1 - kRememberedShare);
     std::vector<std::pair<uint64_t, double>> rows;
     for (size_t i = 0; i < scores.size(); ++i) rows.emplace_back(sample.keys[i], scores[i]);
     std::ranges::sort(rows);
@@ -126,45 +127,46 @@ struct FittedDetector : Fitted {
     }
   }
 
-  std::vector<double> fit(const Table& table, Team& team) {
+  std::vector<double> fit(const Table& table, ThreadPool& pool) {
     const Random random(options.seed);
-    map = FeatureMap(table, options, {}, random.fork(0), team);
+    map = FeatureMap(table, options, {}, random.fork(0), pool);
     novelty = Novelty(map.schema());
-    Sample sample = draw_sample(table, random.fork(1), team);
+    Sample sample = draw_sample(table, random.fork(1), pool);
     if (!options.contaminated) drop_strays(sample, map.info());
     CrossFit cross =
         options.contaminated
-            ? fit_on_unlabelled_rows(sample.features, map.info(), random.fork(2), team)
-            : fit_on_normal_rows(sample.features, map.info(), true, random.fork(2), team);
+            ? fit_on_unlabelled_rows(sample.features, map.info(), random.fork(2), pool)
+            : fit_on_normal_rows(sample.features, map.info(), true, random.fork(2), pool);
     encoder = std::move(cross.encoder);
     std::vector<double> scores(cross.scores.begin(), cross.scores.end());
     const auto calibrate = [&] {
-      const Index count = options.contaminated ? std::min(cross.calibrating, kMostCalibrationScores)
+      const Index count = options.contaminated ? std::min(cross.calibrating, kMaxCalibrationScores)
                                                : cross.calibrating;
-      alarm = Alarm({scores.begin(), scores.begin() + count}, options.contaminated);
+      const std::vector<double> first(scores.begin(), scores.begin() + count);
+      calibrator = options.contaminated ? Calibrator::with_tail(first, 0.3) : Calibrator(first);
     };
     calibrate();
-    far_score = alarm.far_score();
+    far_score = calibrator.threshold(options.contaminated ? 1e-4 : 0);
     for (size_t i = 0; i < scores.size(); ++i) scores[i] = with_novelty(scores[i], sample.novel[i]);
     calibrate();
     if (!options.contaminated)
       calibrate_further(table, {scores.begin(), scores.begin() + cross.calibrating}, random.fork(1),
-                        team);
+                        pool);
     remember(sample, scores);
 
     std::vector<double> all;
     if (options.contaminated) {
-      all = table.rows() > std::ssize(scores) ? score(MatchedTable(map.schema(), table, true), team)
+      all = table.rows() > std::ssize(scores) ? score(MatchedTable(map.schema(), table, true), pool)
                                               : scores;
       std::vector<Index> normal;
-      const double bar = alarm.threshold(kExplainerAlpha);
+      const double bar = calibrator.threshold(kExplainerAlpha);
       for (Index i = 0; i < std::ssize(scores); ++i) {
         all[sample.rows[i]] = scores[i];
         if (scores[i] <= bar) normal.push_back(i);
       }
       sample.keep(normal);
     }
-    explainer = Explainer(sample.features, map, random.fork(3), team);
+    explainer = Explainer(sample.features, map, random.fork(3), pool);
     return all;
   }
 
@@ -172,7 +174,7 @@ struct FittedDetector : Fitted {
     const Schema& schema = map.schema();
     const auto [blame, typical] = explainer.explain(map.encode<float>(cells), schema);
     const View<float> sums = scratch<float>(1, cells.cols);
-    std::fill_n(out.typical[first], cells.cols * out.typical.cols, kGap);
+    std::fill_n(out.typical[first], cells.cols * out.typical.cols, kMissing);
     for (Index u = 0; u < cells.rows; ++u) {
       const ColumnModel& column = schema.used_column(u);
       const View<float> own = typical.row_range(schema.first_feature(u), column.width());
@@ -217,7 +219,7 @@ struct FittedDetector : Fitted {
   DetectorEncoder encoder;
   Explainer explainer;
   Novelty novelty;
-  Alarm alarm;
+  Calibrator calibrator;
   double far_score = 0;
   std::vector<uint64_t> remembered_keys;
   std::vector<double> remembered_scores;
@@ -229,6 +231,13 @@ const FittedDetector& own(const std::shared_ptr<const Fitted>& fitted) {
 
 }  // namespace
 
+void serialize(const Node& node, DetectorOptions& options) {
+  serialize(node, static_cast<ModelOptions&>(options));
+  node.field("alpha", options.alpha);
+  require_share("alpha", options.alpha);
+  node.field("contaminated", options.contaminated);
+}
+
 std::shared_ptr<Fitted> blank_detector() { return std::make_shared<FittedDetector>(); }
 
 Detector::Detector(const Model& model) : Model(model) {
@@ -239,28 +248,30 @@ Detector::Detector(const Model& model) : Model(model) {
 DetectorFit Detector::fit(const Table& rows, const DetectorOptions& options,
                           const Runtime& runtime) {
   validate(options);
-  Team team(runtime);
+  ThreadPool pool(runtime);
   const auto fitted = std::make_shared<FittedDetector>();
   fitted->options = options;
-  std::vector<double> scores = fitted->fit(rows, team);
+  std::vector<double> scores = fitted->fit(rows, pool);
   return {Detector(Model(fitted)), std::move(scores)};
 }
 
 std::vector<double> Detector::anomaly_score(const Table& rows, const Runtime& runtime) const {
-  Team team(runtime);
-  return own(fitted_).score(MatchedTable(fitted_->map.schema(), rows), team);
+  ThreadPool pool(runtime);
+  return own(fitted_).score(MatchedTable(fitted_->map.schema(), rows), pool);
 }
 
 std::vector<double> Detector::p_values(std::span<const double> scores) const {
   std::vector<double> out(scores.size());
   std::ranges::transform(scores, out.begin(),
-                         [&](double score) { return own(fitted_).alarm.p_value(score); });
+                         [&](double score) { return own(fitted_).calibrator.p_value(score); });
   return out;
 }
 
-double Detector::threshold() const { return own(fitted_).alarm.threshold(alpha()); }
+double Detector::threshold() const {
+  return alpha() < smallest_p_value() ? 128 : own(fitted_).calibrator.threshold(alpha());
+}
 
-double Detector::smallest_p_value() const { return own(fitted_).alarm.smallest_p_value(); }
+double Detector::smallest_p_value() const { return own(fitted_).calibrator.smallest_p_value(); }
 
 Detector Detector::with_alpha(double alpha) const {
   require_share("alpha", alpha);
@@ -274,8 +285,8 @@ Explanation Detector::explain(const Table& rows, const Runtime& runtime) const {
 }
 
 std::vector<double> Detector::own_score(const Table& rows, const Runtime& runtime) const {
-  Team team(runtime);
-  return own(fitted_).score(MatchedTable(fitted_->map.schema(), rows, true), team);
+  ThreadPool pool(runtime);
+  return own(fitted_).score(MatchedTable(fitted_->map.schema(), rows, true), pool);
 }
 
 Explanation Detector::explain_own(const Table& rows, const Runtime& runtime) const {

@@ -6,7 +6,7 @@
 namespace askance {
 namespace {
 
-constexpr Index kMostStrays = 10;
+constexpr Index kMaxStrays = 10;
 constexpr float kStrayGaps[] = {2.5F, 2};  // in a row's length, and in its largest feature
 
 // (2, rows): each row's squared length, and its largest square, which many columns cannot dilute.
@@ -58,7 +58,7 @@ void Sample::keep(const std::vector<Index>& picks) {
 
 void drop_strays(Sample& sample, const std::vector<FeatureInfo>& info) {
   const Index n = sample.features.cols;
-  const Index fewest = n - std::min({kMostStrays, std::max<Index>(3, n / 50), n / 10});
+  const Index fewest = n - std::min({kMaxStrays, std::max<Index>(3, n / 50), n / 10});
   for (Index norm = 0; norm < 2 && sample.features.cols > fewest;) {
     const ScratchScope scope;
     const View<float> squares = squared_sizes(sample.features, info).row(norm);

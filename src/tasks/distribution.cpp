@@ -13,8 +13,8 @@ constexpr Index kMomentNodes = 41;
 constexpr double kMomentReach = 6;
 constexpr Index kScoreLevels = 160;
 // A highest-density region is made of cells of equal mass.
-constexpr double kLeastCells = 200;
-constexpr double kMostCells = 4000;
+constexpr double kMinCells = 200;
+constexpr double kMaxCells = 4000;
 
 struct Spread {
   double mean;
@@ -196,7 +196,7 @@ Array Distribution::interval(double coverage, const Runtime& runtime) const {
 std::vector<std::vector<Interval>> Distribution::highest_density(double coverage,
                                                                  const Runtime& runtime) const {
   require_share("the coverage", coverage);
-  const double cells = std::round(std::clamp(4 / (1 - coverage), kLeastCells, kMostCells));
+  const double cells = std::round(std::clamp(4 / (1 - coverage), kMinCells, kMaxCells));
   const auto kept = static_cast<Index>(std::ceil(coverage * cells - 1e-9));
   std::vector<double> levels(static_cast<size_t>(cells) + 1);
   for (size_t i = 0; i < levels.size(); ++i)

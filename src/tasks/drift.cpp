@@ -6,6 +6,7 @@
 #include "compute/kernel_rows.h"
 #include "compute/product.h"
 #include "models/detector/encoder.h"
+#include "table/row_groups.h"
 #include "tasks/fitted.h"
 #include "tasks/options.h"
 
@@ -17,10 +18,10 @@
 namespace askance {
 namespace {
 
-constexpr Index kMostLearningRows = 2000;
-constexpr Index kMostTestedRows = 10'000;  // of each table
-constexpr Index kMostTestedCells = Index{1} << 22;
-constexpr Index kLeastReferenceRows = 6;
+constexpr Index kMaxLearningRows = 2000;
+constexpr Index kMaxTestedRows = 10'000;  // of each table
+constexpr Index kMaxTestedCells = Index{1} << 22;
+constexpr Index kMinReferenceRows = 6;
 constexpr Index kShuffles = 1999;
 constexpr Index kPoints = 9;
 constexpr float kLengthscale = 0.2F;  // in ranks between 0 and 1
@@ -67,16 +68,18 @@ View<float> describe(const ColumnModel& column, In<double> cells, In<float> feat
 View<float> describe_gaps(const Schema& schema, Index u, const Table& older, const Table& newer) {
   const View<float> out = scratch<float>(1, older.rows() + newer.rows());
   float* next = out[0];
-  for (const Table* table : {&older, &newer})
-    schema.match(*table)[u].scan(*table, [&](double cell) { *next++ = std::isnan(cell) ? 1 : 0; });
+  for (const Table* table : {&older, &newer}) {
+    for (const double cell : MatchedTable(schema, *table).column(u))
+      *next++ = std::isnan(cell) ? 1 : 0;
+  }
   return out;
 }
 
 // (n, 1 + shuffles): weights whose product with a row is a difference of means. The first column is
 // the true split.
-Matrix<float> splits(Index reference, Index batch, Random random, Team& team) {
+Matrix<float> splits(Index reference, Index batch, Random random, ThreadPool& pool) {
   Matrix<float> out(reference + batch, 1 + kShuffles);
-  team.for_ranges(out.cols, 16, [&](Index first, Index count) {
+  pool.for_ranges(out.cols, 16, [&](Index first, Index count) {
     const View<float> block = scratch<float>(count, out.rows);
     for (Index s = 0; s < count; ++s) {
       Random own = random.fork(first + s);
@@ -132,29 +135,29 @@ void mute_learned_rows(View<float> description, In<double> cells, In<double> lea
 Drift drift(const Table& reference, const Table& batch, const ModelOptions& options,
             const Runtime& runtime) {
   validate(options);
-  require(reference.rows() >= kLeastReferenceRows && batch.rows() >= 1, "at least ",
-          kLeastReferenceRows, " reference rows and 1 new row are needed, and there are ",
+  require(reference.rows() >= kMinReferenceRows && batch.rows() >= 1, "at least ",
+          kMinReferenceRows, " reference rows and 1 new row are needed, and there are ",
           reference.rows(), " and ", batch.rows());
-  Team team(runtime);
+  ThreadPool pool(runtime);
   const ScratchScope scope;
   const Random random(options.seed);
-  const Index learning = std::min(reference.rows() / 3, kMostLearningRows);
+  const Index learning = std::min(reference.rows() / 3, kMaxLearningRows);
   const std::vector<Index> order =
-      random.fork(0).choose(learning + kMostTestedRows, reference.rows());
+      random.fork(0).choose(learning + kMaxTestedRows, reference.rows());
   const Table known = reference.select({order.begin(), order.begin() + learning});
   // Which columns are identifiers shows only in the whole reference.
-  const Schema whole(reference, options, {}, random.fork(1), team);
+  const Schema whole(reference, options, {}, random.fork(1), pool);
   ColumnOptions columns{{}, options.categorical};
   for (const ColumnModel& column : whole.columns()) {
     if (!column.used()) columns.ignore.push_back(column.name);
     if (column.used() && column.is_category()) columns.categorical.push_back(column.name);
   }
-  const FeatureMap map(known, columns, {}, random.fork(1), team);
+  const FeatureMap map(known, columns, {}, random.fork(1), pool);
   const Schema& schema = map.schema();
-  const DetectorEncoder encoder = fit_encoder(map.encode_all(MatchedTable(schema, known), team),
-                                              map.info(), random.fork(2), team);
+  const DetectorEncoder encoder = fit_encoder(map.encode_all(MatchedTable(schema, known), pool),
+                                              map.info(), random.fork(2), pool);
 
-  const Index most = std::clamp<Index>(kMostTestedCells / map.features(), 500, kMostTestedRows);
+  const Index most = std::clamp<Index>(kMaxTestedCells / map.features(), 500, kMaxTestedRows);
   const MatchedTable older(
       schema, reference.select({order.begin() + learning,
                                 order.begin() + std::min(std::ssize(order), learning + most)}));
@@ -162,7 +165,7 @@ Drift drift(const Table& reference, const Table& batch, const ModelOptions& opti
   const Matrix<double> cells(schema.used_count(), older.rows() + newer.rows());
   const Matrix<float> features(map.features() + 1, cells.cols);  // and the score
   for (const MatchedTable* table : {&older, &newer}) {
-    for_tiles(*table, team, [&](View<double> tile, Index first) {
+    for_tiles(*table, pool, [&](View<double> tile, Index first) {
       first += table == &newer ? older.rows() : 0;
       const View<float> encoded = map.encode<float>(tile);
       copy(cells.col_range(first, tile.cols), tile);
@@ -175,9 +178,9 @@ Drift drift(const Table& reference, const Table& batch, const ModelOptions& opti
     });
   }
 
-  const Matrix<float> weights = splits(older.rows(), newer.rows(), random.fork(4), team);
+  const Matrix<float> weights = splits(older.rows(), newer.rows(), random.fork(4), pool);
   const Matrix<float> statistics(whole.used_count() + 1, weights.cols);
-  team.for_each(statistics.rows, [&](Index w) {
+  pool.for_each(statistics.rows, [&](Index w) {
     if (w < whole.used_count()) {
       const Index u = std::ranges::find(schema.used(), whole.used()[w]) - schema.used().begin();
       if (u == schema.used_count())

@@ -9,7 +9,7 @@
 namespace askance {
 namespace {
 
-constexpr Index kMostCopies = 32;
+constexpr Index kMaxCopies = 32;
 constexpr Index kMemberTile = 64;
 
 const std::vector<std::string>& kind_names() {
@@ -87,19 +87,19 @@ std::vector<MemberSummary> Ensemble::summary() const {
   return members;
 }
 
-void Ensemble::serialize(const Node& node, Index features, Team& team) {
+void Ensemble::serialize(const Node& node, Index features, ThreadPool& pool) {
   Index exact = 0;
   node.list("families", families_, std::ssize(kind_names()), [&](const Node& item, Family& family) {
     item.choice("kind", family.kind, kind_names());
     item.bounded("weight", family.weight, 0, 1);
     item.field("validation_crps", family.validation_crps);
-    item.list("copies", family.copies, kMostCopies,
+    item.list("copies", family.copies, kMaxCopies,
               [&](const Node& part, std::unique_ptr<Member>& member) {
                 // Its factor is far larger than its part of the file.
                 require(family.kind != MemberKind::kExact || ++exact == 1,
                         "the model file is damaged: it has several exact GPs");
                 if (part.loading()) member = blank_member(family.kind);
-                member->serialize(part, features, team);
+                member->serialize(part, features, pool);
               });
   });
   require(components() > 0, "the model file is damaged: its mixture is empty");

@@ -30,7 +30,7 @@ class Ensemble {
   Index components() const;
   void predict(In<float> u, const Prediction& out) const;
   std::vector<MemberSummary> summary() const;
-  void serialize(const Node& node, Index features, Team& team);
+  void serialize(const Node& node, Index features, ThreadPool& pool);
 
  private:
   std::vector<Family> families_;

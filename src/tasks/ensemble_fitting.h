@@ -13,6 +13,6 @@ struct FittedEnsemble {
 
 // Each row of the store is (scaled features, standardised target, spare).
 FittedEnsemble fit_ensemble(const RowStore<float>& rows, Effort effort, uint64_t seed,
-                            const MemberDelegate& delegate, Team& team);
+                            const MemberDelegate& delegate, ThreadPool& pool);
 
 }  // namespace askance

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Index kSmallTable = 2000;
 constexpr Index kUnits = 64;
-constexpr Index kMostHeldOut = 2000;
+constexpr Index kMaxHeldOut = 2000;
 constexpr Index kWideTable = 256;
 constexpr Index kSmallFolds = 5;
 // With more rows than this for each feature, a network finds the useful ones by itself.
@@ -19,15 +19,15 @@ EnsemblePlan::EnsemblePlan(Index rows, Index features, Effort effort) {
   const bool small = rows <= kSmallTable;
   kinds = {MemberKind::kSharp, MemberKind::kDropout, MemberKind::kSmooth};
   folds = small ? std::min(kSmallFolds, rows) : 2;
-  held_out = small ? rows / folds : std::min(rows / 10, kMostHeldOut);
+  held_out = small ? rows / folds : std::min(rows / 10, kMaxHeldOut);
   layers = small ? 4 : 6;
   batch = std::min<Index>(small ? 128 : 256, rows - held_out);
   other_steps =
       small ? std::clamp<Index>(4 * rows, 200, 800) : std::clamp<Index>(rows / 15, 1200, 2500);
   sharp_steps = small ? other_steps : std::clamp<Index>(rows * 3 / 10, 3000, 12'000);
-  has_exact = rows <= ExactMember::kMostRows;
+  has_exact = rows <= ExactMember::kMaxRows;
   screens = rows < kRowsAFeature * features;
-  exact_bins = features > kWideTable ? 1 : ExactMember::kMostBins;
+  exact_bins = features > kWideTable ? 1 : ExactMember::kMaxBins;
   exact_batch = std::min<Index>(320, rows - held_out);
   exact_steps = 80;
 

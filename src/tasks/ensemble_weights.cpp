@@ -15,11 +15,11 @@ constexpr double kExactHandicap = 0.08;
 // A mixture's CRPS is sum_a w_a E|X_a - y| - sum_ab w_a w_b E|X_a - X_b| / 2, so the means of
 // those terms serve every choice of weights. Families are picked greedily, with replacement.
 void choose_weights(std::vector<Family>& families, const std::vector<Matrix<double>>& predictions,
-                    In<double> targets, Team& team) {
+                    In<double> targets, ThreadPool& pool) {
   const Index count = std::ssize(families);
   const Matrix<double> distances(count, count);
   const Matrix<double> densities(count, targets.cols);
-  team.for_each(count * count, [&](Index pair) {
+  pool.for_each(count * count, [&](Index pair) {
     const Index a = pair / count;
     const Index b = pair % count;
     if (b > a) return;

@@ -16,7 +16,7 @@ struct Fitted {
   virtual std::string kind() const = 0;
   virtual void serialize_options(const Node& node) = 0;
   // Runs after the options and the feature map are in place.
-  virtual void serialize(const Node& node, Team& team) = 0;
+  virtual void serialize(const Node& node, ThreadPool& pool) = 0;
 
   FeatureMap map;
 };
@@ -38,10 +38,11 @@ void require_kind(const Fitted& fitted, const char* wanted) {
 // Calls task(cells, first) on each tile of a table, where cells is (used columns, rows of the
 // tile).
 template <class Task>
-void for_tiles(const MatchedTable& table, Team& team, const Task& task, Index tile = kTileRows) {
-  team.for_ranges(table.rows(), tile, [&](Index first, Index count) {
+void for_tiles(const MatchedTable& table, ThreadPool& pool, const Task& task,
+               Index tile = kTileRows) {
+  pool.for_ranges(table.rows(), tile, [&](Index first, Index count) {
     task(table.cells(first, count), first);
-    team.advance(static_cast<double>(count));
+    pool.advance(static_cast<double>(count));
   });
 }
 
@@ -49,9 +50,9 @@ void for_tiles(const MatchedTable& table, Team& team, const Task& task, Index ti
 template <class Task>
 void for_tiles(const Fitted& fitted, const Table& table, const Runtime& runtime, const Task& task,
                Index tile = kTileRows) {
-  Team team(runtime);
-  team.expect(static_cast<double>(table.rows()));
-  for_tiles(MatchedTable(fitted.map.schema(), table), team, task, tile);
+  ThreadPool pool(runtime);
+  pool.expect(static_cast<double>(table.rows()));
+  for_tiles(MatchedTable(fitted.map.schema(), table), pool, task, tile);
 }
 
 // Writes a tile (values, rows) into consecutive rows of a result.
@@ -67,6 +68,6 @@ Array checked_array(Index rows, Index copies, Index cols);
 
 // The features of at most `most` random rows, in random order, and fewer if the table is very wide.
 Matrix<float> sample_features(const FeatureMap& map, const Table& table, Index most, Random random,
-                              Team& team);
+                              ThreadPool& pool);
 
 }  // namespace askance

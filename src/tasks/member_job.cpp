@@ -8,7 +8,7 @@ namespace askance {
 namespace {
 
 // More rows than the members can visit would only take memory.
-constexpr Index kMostTrainingRows = Index{1} << 22;
+constexpr Index kMaxTrainingRows = Index{1} << 22;
 
 void serialize_settings(const Node& node, Effort& effort, uint64_t& seed) {
   node.choice("effort", effort, {"fast", "default", "thorough"});
@@ -22,7 +22,7 @@ MemberJob::MemberJob(const RowStore<float>& rows, Effort effort, uint64_t seed)
       effort(effort),
       seed(seed),
       plan(rows.rows(), rows.width() - 2, effort),
-      order(Random(seed).fork(0).choose(kMostTrainingRows, rows.rows())),
+      order(Random(seed).fork(0).choose(kMaxTrainingRows, rows.rows())),
       gains(plan.folds, rows.width() - 2) {
   fill<double>(gains, 1);
   for (Index k = 0; k < plan.folds; ++k) {
@@ -38,19 +38,19 @@ double MemberJob::work(Index i) const {
                                         : static_cast<double>(plan.steps(kind(i)) * plan.batch);
 }
 
-std::unique_ptr<Member> MemberJob::train(Index i, Team& team) const {
+std::unique_ptr<Member> MemberJob::train(Index i, ThreadPool& pool) const {
   const Index k = i % plan.folds;
   const Random own = Random(seed).fork(2 + static_cast<Index>(kind(i))).fork(k);
-  if (kind(i) == MemberKind::kDeepGp) return std::make_unique<DeepGpMember>(folds[k], own, team);
+  if (kind(i) == MemberKind::kDeepGp) return std::make_unique<DeepGpMember>(folds[k], own, pool);
   return std::make_unique<DeepKernelMember>(plan.recipe(kind(i)), folds[k], gains.span(k),
-                                            plan.steps(kind(i)), plan.batch, own, team);
+                                            plan.steps(kind(i)), plan.batch, own, pool);
 }
 
 std::vector<std::unique_ptr<Member>> MemberJob::train_all(const MemberDelegate& delegate,
-                                                          Team& team) {
+                                                          ThreadPool& pool) {
   std::vector<std::unique_ptr<Member>> copies(count());
   if (!delegate) {
-    team.for_each(count(), [&](Index i) { copies[i] = train(i, team); });
+    pool.for_each(count(), [&](Index i) { copies[i] = train(i, pool); });
     return copies;
   }
   Archive job;
@@ -63,8 +63,8 @@ std::vector<std::unique_ptr<Member>> MemberJob::train_all(const MemberDelegate& 
   for (Index i = 0; i < count(); ++i) {
     Archive result = Archive::from_bytes(results[i]);
     copies[i] = blank_member(kind(i));
-    copies[i]->serialize(result.reader(), gains.cols, team);
-    team.advance(work(i));
+    copies[i]->serialize(result.reader(), gains.cols, pool);
+    pool.advance(work(i));
   }
   return copies;
 }
@@ -83,10 +83,10 @@ std::string Regressor::train_member(std::string_view job_bytes, Index index,
   given.reader().entries("gains", job.gains.view());
   require_between("the member's index", index, 0, job.count() - 1);
 
-  Team team(runtime);
-  team.expect(job.work(index));
+  ThreadPool pool(runtime);
+  pool.expect(job.work(index));
   Archive result;
-  job.train(index, team)->serialize(result.writer(), job.gains.cols, team);
+  job.train(index, pool)->serialize(result.writer(), job.gains.cols, pool);
   return result.to_bytes();
 }
 

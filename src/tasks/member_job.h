@@ -13,10 +13,10 @@ struct MemberJob {
   Index count() const { return std::ssize(plan.kinds) * plan.folds; }
   MemberKind kind(Index i) const { return plan.kinds[i / plan.folds]; }
   double work(Index i) const;
-  std::unique_ptr<Member> train(Index i, Team& team) const;
+  std::unique_ptr<Member> train(Index i, ThreadPool& pool) const;
 
   // Every copy, here or through the delegate, which calls `Regressor::train_member`.
-  std::vector<std::unique_ptr<Member>> train_all(const MemberDelegate& delegate, Team& team);
+  std::vector<std::unique_ptr<Member>> train_all(const MemberDelegate& delegate, ThreadPool& pool);
 
   const RowStore<float>& rows;
   Effort effort;

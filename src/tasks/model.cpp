@@ -1,12 +1,13 @@
 #include "store/file.h"
+#include "store/migration/version1.h"
 #include "tasks/fitted.h"
 
 namespace askance {
 namespace {
 
 constexpr Index kSampleCells = Index{1} << 23;
-constexpr Index kLeastSample = 1024;
-constexpr double kMostResults = 1e11;
+constexpr Index kMinSample = 1024;
+constexpr double kMaxResults = 1e11;
 
 std::shared_ptr<Fitted> blank(const std::string& kind) {
   if (kind == "Detector") return blank_detector();
@@ -18,16 +19,17 @@ std::shared_ptr<Fitted> blank(const std::string& kind) {
 }
 
 void serialize_whole(const Node& root, Fitted& fitted) {
-  Team team;
+  ThreadPool pool;
   fitted.serialize_options(root.child("options"));
   fitted.map.serialize(root.child("table"));
-  fitted.serialize(root.child("model"), team);
+  fitted.serialize(root.child("model"), pool);
 }
 
 // One function serves both directions, and changes nothing when it writes.
 Fitted& writable(const Fitted& fitted) { return const_cast<Fitted&>(fitted); }
 
 Model from_archive(Archive archive) {
+  if (archive.version() == 1) version1::migrate(archive.reader());
   std::string kind;
   archive.reader().field("kind", kind);
   const std::shared_ptr<Fitted> fitted = blank(kind);
@@ -84,15 +86,15 @@ Array checked_array(Index rows, Index copies, Index cols) {
   require(rows >= 0 && copies >= 0 && cols >= 0, "a number of samples cannot be negative");
   const double size =
       static_cast<double>(rows) * static_cast<double>(copies) * static_cast<double>(cols);
-  require(size <= kMostResults, "the result would have ", size, " values; ask for fewer at a time");
+  require(size <= kMaxResults, "the result would have ", size, " values; ask for fewer at a time");
   return {rows * copies, cols};
 }
 
 Matrix<float> sample_features(const FeatureMap& map, const Table& table, Index most, Random random,
-                              Team& team) {
-  most = std::min(most, std::max(kLeastSample, kSampleCells / map.features()));
+                              ThreadPool& pool) {
+  most = std::min(most, std::max(kMinSample, kSampleCells / map.features()));
   return map.encode_all(MatchedTable(map.schema(), table.select(random.choose(most, table.rows()))),
-                        team);
+                        pool);
 }
 
 }  // namespace askance

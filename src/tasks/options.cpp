@@ -5,9 +5,9 @@
 namespace askance {
 namespace {
 
-constexpr Index kMostSteps = 1'000'000'000;
-constexpr double kLeastRate = 1e-12;
-constexpr double kMostRate = 1e6;
+constexpr Index kMaxSteps = 1'000'000'000;
+constexpr double kMinRate = 1e-12;
+constexpr double kMaxRate = 1e6;
 
 template <class Value, class Low, class High>
 void bounded(const Node& node, const char* name, std::optional<Value>& value, Low low, High high) {
@@ -23,16 +23,11 @@ void hidden_layers(const Node& node, std::vector<Index>& hidden) {
     require_between("the width of a hidden layer", units, 1, limits::kWidth);
 }
 
-void predictor_fields(const Node& node, PredictorOptions& options) {
-  serialize(node, static_cast<ModelOptions&>(options));
-  node.field("target", options.target);
-}
-
 template <class Options>
 void network_fields(const Node& node, Options& options) {
   hidden_layers(node, options.hidden);
   node.bounded("batch_size", options.batch_size, 1, limits::kBatchRows);
-  node.bounded("learning_rate", options.learning_rate, kLeastRate, kMostRate);
+  node.bounded("learning_rate", options.learning_rate, kMinRate, kMaxRate);
 }
 
 }  // namespace
@@ -43,16 +38,9 @@ void serialize(const Node& node, ModelOptions& options) {
   node.field("seed", options.seed);
 }
 
-void serialize(const Node& node, DetectorOptions& options) {
+void serialize(const Node& node, PredictorOptions& options) {
   serialize(node, static_cast<ModelOptions&>(options));
-  node.field("alpha", options.alpha);
-  require_share("alpha", options.alpha);
-  node.field("contaminated", options.contaminated);
-}
-
-void serialize(const Node& node, RegressorOptions& options) {
-  predictor_fields(node, options);
-  node.choice("effort", options.effort, {"fast", "default", "thorough"});
+  node.field("target", options.target);
 }
 
 void serialize(const Node& node, AutoencoderOptions& options) {
@@ -60,16 +48,16 @@ void serialize(const Node& node, AutoencoderOptions& options) {
   network_fields(node, options);
   node.bounded("latent_dim", options.latent_dim, 1, limits::kWidth);
   node.choice("likelihood", options.likelihood, {"gaussian", "bernoulli"});
-  bounded(node, "n_steps", options.n_steps, 0, kMostSteps);
+  bounded(node, "n_steps", options.n_steps, 0, kMaxSteps);
   node.choice("dtype", options.dtype, {"float32", "float64"});
   node.bounded("n_inducing", options.n_inducing, 1, limits::kInducingPoints);
   node.choice("kernel", options.kernel, {"rbf", "matern12", "matern32", "matern52", "additive"});
   node.field("ard", options.ard);
-  bounded(node, "leash", options.leash, kLeastRate, kMostRate);
+  bounded(node, "leash", options.leash, kMinRate, kMaxRate);
 }
 
 void serialize(const Node& node, DeepGPOptions& options) {
-  predictor_fields(node, options);
+  serialize(node, static_cast<PredictorOptions&>(options));
   node.field("layers", options.layers);
   const Index depth = std::ssize(parse_hidden_layers(options.layers));
   node.choice("inference", options.inference, {"vi", "iwvi"});
@@ -82,9 +70,9 @@ void serialize(const Node& node, DeepGPOptions& options) {
   if (options.inner_posterior)
     node.choice("inner_posterior", *options.inner_posterior, {"full", "diagonal"});
   bounded(node, "batch_size", options.batch_size, 1, limits::kBatchRows);
-  bounded(node, "n_steps", options.n_steps, 0, kMostSteps);
-  bounded(node, "learning_rate", options.learning_rate, 0, kMostRate);
-  bounded(node, "natural_rate", options.natural_rate, 0, kMostRate);
+  bounded(node, "n_steps", options.n_steps, 0, kMaxSteps);
+  bounded(node, "learning_rate", options.learning_rate, 0, kMaxRate);
+  bounded(node, "natural_rate", options.natural_rate, 0, kMaxRate);
   node.bounded("n_paths", options.n_paths, 2, limits::kWidth);
   require(depth * options.width * options.n_paths * Index{sizeof(double)} <= limits::kModelBytes,
           "the paths would take more than the limit of ", limits::kModelBytes >> 20,
@@ -95,19 +83,19 @@ void serialize(const Node& node, DeepGPOptions& options) {
 void serialize(const Node& node, baselines::DevNetOptions& options) {
   serialize(node, static_cast<ModelOptions&>(options));
   network_fields(node, options);
-  node.bounded("n_steps", options.n_steps, 0, kMostSteps);
+  node.bounded("n_steps", options.n_steps, 0, kMaxSteps);
 }
 
 void serialize(const Node& node, baselines::ConditionalVAEOptions& options) {
-  predictor_fields(node, options);
+  serialize(node, static_cast<PredictorOptions&>(options));
   network_fields(node, options);
-  node.bounded("n_steps", options.n_steps, 0, kMostSteps);
+  node.bounded("n_steps", options.n_steps, 0, kMaxSteps);
   node.bounded("n_paths", options.n_paths, 2, limits::kWidth);
 }
 
 void serialize(const Node& node, CheckpointOptions& options) {
   node.field("checkpoint", options.path);
-  node.bounded("checkpoint_interval", options.interval, 1, kMostSteps);
+  node.bounded("checkpoint_interval", options.interval, 1, kMaxSteps);
 }
 
 }  // namespace askance

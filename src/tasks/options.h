@@ -8,6 +8,7 @@
 namespace askance {
 
 void serialize(const Node& node, ModelOptions& options);
+void serialize(const Node& node, PredictorOptions& options);
 void serialize(const Node& node, DetectorOptions& options);
 void serialize(const Node& node, RegressorOptions& options);
 void serialize(const Node& node, AutoencoderOptions& options);

@@ -1,18 +1,20 @@
 #include "tasks/predictor.h"
 
+#include "table/row_groups.h"
+
 namespace askance {
 namespace {
 
-constexpr Index kMostKeptBytes = Index{64} << 20;
+constexpr Index kMaxKeptBytes = Index{64} << 20;
 
 }  // namespace
 
 LabelledRows FittedPredictor::label(const Table& table, std::span<const double> y,
-                                    const ModelOptions& options, bool may_warp, Team& team) {
+                                    const ModelOptions& options, bool may_warp, ThreadPool& pool) {
   LabelledRows labelled(table, y, may_warp);
   scale = labelled.scale;
   rows_without_target = labelled.left_out;
-  map = FeatureMap(labelled.table, options, labelled.target, Random(options.seed).fork(0), team);
+  map = FeatureMap(labelled.table, options, labelled.target, Random(options.seed).fork(0), pool);
   return labelled;
 }
 
@@ -43,7 +45,7 @@ Distribution Predictor::predict(const Table& rows, const Runtime& runtime) const
   out->keys.resize(rows.rows());
   const Index storage = Prediction::storage_rows(out->model->components());
   const Index columns = fitted_->map.schema().used_count();
-  if (storage <= columns || storage * rows.rows() * Index{sizeof(double)} <= kMostKeptBytes) {
+  if (storage <= columns || storage * rows.rows() * Index{sizeof(double)} <= kMaxKeptBytes) {
     out->predictions = Matrix<double>(storage, rows.rows());
   } else {
     out->cells = Matrix<double>(columns, rows.rows());

@@ -21,7 +21,7 @@ struct FittedPredictor : Fitted {
 
   // Sets up the target's scale and the feature map.
   LabelledRows label(const Table& table, std::span<const double> y, const ModelOptions& options,
-                     bool may_warp, Team& team);
+                     bool may_warp, ThreadPool& pool);
   void serialize_target(const Node& node);
 
   TargetScale scale;
@@ -33,15 +33,15 @@ struct PredictiveRows {
   // Calls task(prediction, first) on each tile.
   template <class Task>
   void for_each(const Runtime& runtime, const Task& task) const {
-    Team team(runtime);
-    team.expect(static_cast<double>(rows));
-    team.for_ranges(rows, model->tile_rows(rows), [&](Index first, Index count) {
+    ThreadPool pool(runtime);
+    pool.expect(static_cast<double>(rows));
+    pool.for_ranges(rows, model->tile_rows(rows), [&](Index first, Index count) {
       const Prediction prediction = predictions
                                         ? Prediction::over(predictions.col_range(first, count))
                                         : Prediction::in_scratch(model->components(), count);
       if (!predictions) model->predict(cells.col_range(first, count), prediction);
       task(prediction, first);
-      team.advance(static_cast<double>(count));
+      pool.advance(static_cast<double>(count));
     });
   }
 

@@ -2,19 +2,19 @@
 
 #include "compute/arithmetic.h"
 #include "models/detector/encoder.h"
-#include "tasks/conformal.h"
 #include "tasks/ensemble_fitting.h"
 #include "tasks/predictor.h"
 #include "tasks/training_rows.h"
+#include "validation/calibrator.h"
 
 namespace askance {
 namespace {
 
 // Beyond the strangest hundredth of held-out inputs, predictions widen.
 constexpr double kFamiliarShare = 0.99;
-constexpr double kMostBroadWeight = 0.25;
+constexpr double kMaxBroadWeight = 0.25;
 constexpr double kBroadErrors = 6;
-constexpr double kMostFamiliarVariance = 0.9;
+constexpr double kMaxFamiliarVariance = 0.9;
 // A target that sits on a spike is moved within it, so that it has no special place in the CDF.
 constexpr double kTieBreak = 1e-4;
 constexpr Index kImportanceProbes = 1024;  // rows times columns
@@ -34,7 +34,7 @@ void surprises(double* out, const Mixture<double>& mixture, const double* y) {
 
 // On a logarithmic scale, a light component far from the rest would decide the mean. Each is drawn
 // in to a few times the typical component's reach.
-void rein_in(const Mixture<double>& m) {
+void shrink_outlying_components(const Mixture<double>& m) {
   constexpr double kLight = 0.01;
   constexpr double kReaches = 5;
   const View<double> centres = moments(m).row(0);
@@ -59,14 +59,14 @@ struct FittedRegressor : FittedPredictor {
   std::string kind() const override { return "Regressor"; }
   void serialize_options(const Node& node) override { askance::serialize(node, options); }
 
-  void serialize(const Node& node, Team& team) override {
+  void serialize(const Node& node, ThreadPool& pool) override {
     serialize_target(node);
     scaling.serialize(node.child("scaling"), map.features());
-    ensemble.serialize(node, map.features(), team);
+    ensemble.serialize(node, map.features(), pool);
     encoder.serialize(node.child("encoder"), map.features());
-    input_ranks.serialize(node, "input_calibration");
-    tail_ranks.serialize(node, "interval_calibration");
-    surprise_ranks.serialize(node, "surprise_calibration");
+    input_ranks.serialize(node.child("input_calibration"));
+    tail_ranks.serialize(node.child("interval_calibration"));
+    surprise_ranks.serialize(node.child("surprise_calibration"));
     node.bounded("error", error, 0, 1e100);
     node.field("importances", importances);
     require(importances.size() == map.schema().columns().size(),
@@ -84,19 +84,19 @@ struct FittedRegressor : FittedPredictor {
     const Index last = ensemble.components();
     const Mixture<double> members = out.mixture.row_range(0, last);
     ensemble.predict(features, {members, out.model_variance});
-    if (scale.warped()) rein_in(members);
+    if (scale.warped()) shrink_outlying_components(members);
 
     // The last component is broad, and gains weight as a row becomes unfamiliar. Unlike a blur of
     // the whole prediction, that leaves its modes and spikes standing.
     const View<double> both = moments(members);
     const View<double> kept = scratch<double>(1, cells.cols);
     const double familiar =
-        std::min(latent_variance(input_ranks.quantile(kFamiliarShare)), kMostFamiliarVariance);
+        std::min(latent_variance(input_ranks.quantile(kFamiliarShare)), kMaxFamiliarVariance);
     const double extra = std::pow(kBroadErrors * error, 2);
     for (Index i = 0; i < cells.cols; ++i) {
       const double excess =
           std::max(latent_variance(scores[0][i]) - familiar, 0.0) / (1 - familiar);
-      const double weight = kMostBroadWeight * excess * excess;
+      const double weight = kMaxBroadWeight * excess * excess;
       kept[0][i] = 1 - weight;
       out.mixture.weights[last][i] = weight;
       out.mixture.means[last][i] = both[0][i];
@@ -119,16 +119,16 @@ struct FittedRegressor : FittedPredictor {
     error = std::sqrt(dot<double>(misses, misses) / static_cast<double>(targets.cols));
     std::vector<double> scores(targets.cols);
     surprises(scores.data(), held_out, targets[0]);
-    surprise_ranks = Conformal(scores);
+    surprise_ranks = Calibrator(scores);
     for (double& y : targets.span()) y += kTieBreak * random.normal();
     MixtureCdf<double>{scores.data(), held_out, targets[0]}.run();
     for (double& level : scores) level = std::abs(2 * level - 1);
-    tail_ranks = Conformal(scores);
+    tail_ranks = Calibrator(scores);
   }
 
   // The energy distance between a row's prediction and that with one column swapped in
   // from another row. Unlike a change of the mean, it also sees a change of spread or shape.
-  void measure_importances(const Table& table, Random random, Team& team) {
+  void measure_importances(const Table& table, Random random, ThreadPool& pool) {
     const ScratchScope scope;
     const Schema& schema = map.schema();
     const MatchedTable sample(
@@ -149,7 +149,7 @@ struct FittedRegressor : FittedPredictor {
     const Mixture<double> plain = predict_members(cells);
     const double spread = distance(plain, plain);
     importances.assign(schema.columns().size(), 0);
-    team.for_each(schema.used_count(), [&](Index u) {
+    pool.for_each(schema.used_count(), [&](Index u) {
       const View<double> swapped = scratch_copy(cells);
       std::rotate(swapped[u], swapped[u] + 1, swapped[u] + swapped.cols);
       const Mixture<double> moved = predict_members(swapped);
@@ -161,30 +161,30 @@ struct FittedRegressor : FittedPredictor {
   }
 
   void fit(const Table& table, std::span<const double> y, const MemberDelegate& delegate,
-           Team& team) {
+           ThreadPool& pool) {
     const Random random = Random(options.seed).fork(1);
-    const LabelledRows labelled = label(table, y, options, true, team);
-    fit_scaling(scaling, ScalingKind::kSoft, map, labelled.table, random.fork(0), team);
+    const LabelledRows labelled = label(table, y, options, true, pool);
+    fit_scaling(scaling, ScalingKind::kSoft, map, labelled.table, random.fork(0), pool);
     FittedEnsemble fitted =
-        fit_ensemble(store_rows(map, scaling, labelled.table, labelled.target, 1, team),
-                     options.effort, random.bits_at(1), delegate, team);
+        fit_ensemble(store_rows(map, scaling, labelled.table, labelled.target, 1, pool),
+                     options.effort, random.bits_at(1), delegate, pool);
     ensemble = std::move(fitted.ensemble);
     calibrate(Prediction::over(fitted.held_out).mixture, fitted.targets, random.fork(2));
     CrossFit inputs = fit_on_normal_rows(
-        sample_features(map, labelled.table, kMostEncoderRows, random.fork(3), team), map.info(),
-        false, random.fork(4), team);
+        sample_features(map, labelled.table, kMaxEncoderRows, random.fork(3), pool), map.info(),
+        false, random.fork(4), pool);
     encoder = std::move(inputs.encoder);
-    input_ranks = Conformal({inputs.scores.begin(), inputs.scores.end()});
-    measure_importances(labelled.table, random.fork(5), team);
+    input_ranks = Calibrator({inputs.scores.begin(), inputs.scores.end()});
+    measure_importances(labelled.table, random.fork(5), pool);
   }
 
   RegressorOptions options;
   Scaling<float> scaling;
   Ensemble ensemble;
   DetectorEncoder encoder;
-  Conformal input_ranks;
-  Conformal tail_ranks;  // the mass of the central interval that just reaches each held-out target
-  Conformal surprise_ranks;
+  Calibrator input_ranks;
+  Calibrator tail_ranks;  // the mass of the central interval that just reaches each held-out target
+  Calibrator surprise_ranks;
   double error = 0;  // the root mean square, held out
   std::vector<double> importances;
 };
@@ -193,7 +193,7 @@ const FittedRegressor& own(const std::shared_ptr<const Fitted>& fitted) {
   return static_cast<const FittedRegressor&>(*fitted);
 }
 
-Scored with_p_values(std::vector<double> scores, const Conformal& ranks) {
+Scored with_p_values(std::vector<double> scores, const Calibrator& ranks) {
   std::vector<double> p_values(scores.size());
   std::ranges::transform(scores, p_values.begin(),
                          [&](double score) { return ranks.p_value(score); });
@@ -201,6 +201,11 @@ Scored with_p_values(std::vector<double> scores, const Conformal& ranks) {
 }
 
 }  // namespace
+
+void serialize(const Node& node, RegressorOptions& options) {
+  serialize(node, static_cast<PredictorOptions&>(options));
+  node.choice("effort", options.effort, {"fast", "default", "thorough"});
+}
 
 std::shared_ptr<Fitted> blank_regressor() { return std::make_shared<FittedRegressor>(); }
 
@@ -212,10 +217,10 @@ Regressor Regressor::fit(const Table& rows, std::span<const double> target,
                          const RegressorOptions& options, const Runtime& runtime,
                          const MemberDelegate& delegate) {
   validate(options);
-  Team team(runtime);
+  ThreadPool pool(runtime);
   const auto fitted = std::make_shared<FittedRegressor>();
   fitted->options = options;
-  fitted->fit(rows, target, delegate, team);
+  fitted->fit(rows, target, delegate, pool);
   return Regressor(Model(fitted));
 }
 

@@ -23,8 +23,8 @@ View<T> scaled_features(const FeatureMap& map, const Scaling<T>& scaling, In<dou
 // Fits the scaling, and returns the scaled sample that it was fitted on.
 template <class T>
 Matrix<float> fit_scaling(Scaling<T>& scaling, ScalingKind kind, const FeatureMap& map,
-                          const Table& table, Random random, Team& team) {
-  Matrix<float> sample = sample_features(map, table, kScalingSample, random, team);
+                          const Table& table, Random random, ThreadPool& pool) {
+  Matrix<float> sample = sample_features(map, table, kScalingSample, random, pool);
   scaling = Scaling<T>(kind, map, sample);
   Scaling<float>(kind, map, sample).apply(sample, sample);
   return sample;
@@ -33,10 +33,10 @@ Matrix<float> fit_scaling(Scaling<T>& scaling, ScalingKind kind, const FeatureMa
 // Each row is the scaled features, then the target if there is one, then `spare` zeros.
 template <class T>
 RowStore<T> store_rows(const FeatureMap& map, const Scaling<T>& scaling, const Table& table,
-                       std::span<const float> target, Index spare, Team& team) {
+                       std::span<const float> target, Index spare, ThreadPool& pool) {
   RowStore<T> store(table.rows(), map.features() + (target.empty() ? 0 : 1) + spare);
   const MatchedTable matched(map.schema(), table, true);
-  team.for_ranges(table.rows(), kTileRows, [&](Index first, Index count) {
+  pool.for_ranges(table.rows(), kTileRows, [&](Index first, Index count) {
     const View<T> rows = store.values().row_range(first, count);
     transpose(rows.left(map.features()),
               scaled_features(map, scaling, matched.cells(first, count), first));

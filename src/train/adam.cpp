@@ -43,7 +43,7 @@ void Adam<T>::forget_rotations() {
 }
 
 template <class T>
-void Adam<T>::ascend(const Tensors<T>& gradient, Index step, double rate, Team& team) {
+void Adam<T>::ascend(const Tensors<T>& gradient, Index step, double rate, ThreadPool& pool) {
   double gain = 1;
   if (settings_.largest_norm > 0) {
     gain = std::min(1.0,
@@ -51,7 +51,7 @@ void Adam<T>::ascend(const Tensors<T>& gradient, Index step, double rate, Team& 
   }
   const double first_share = 1 - std::pow(settings_.first_decay, step + 1);
   const double second_share = std::sqrt(1 - std::pow(settings_.second_decay, step + 1));
-  team.for_each(std::ssize(pieces_), [&](Index i) {
+  pool.for_each(std::ssize(pieces_), [&](Index i) {
     auto& [slot, learning, rotation] = pieces_[i];
     const double own_rate = rate * learning.gain;
     AdamUpdate<T> update{

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "compute/team.h"
+#include "compute/thread_pool.h"
 #include "train/parameters.h"
 #include "train/rotation.h"
 
@@ -21,7 +21,7 @@ class Adam {
   // Anchors are the parameters as they are now.
   Adam(const Parameters<T>& parameters, AdamSettings settings);
 
-  void ascend(const Tensors<T>& gradient, Index step, double rate, Team& team);
+  void ascend(const Tensors<T>& gradient, Index step, double rate, ThreadPool& pool);
 
   // The first and the second moments, one a row.
   View<T> moments() const { return moments_; }

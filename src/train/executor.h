@@ -12,7 +12,7 @@ class Executor {
   Executor(Objective<T>& objective, Index batch);
 
   // NaN if a factorisation failed.
-  double evaluate(std::span<const Index> rows, Random random, Team& team);
+  double evaluate(std::span<const Index> rows, Random random, ThreadPool& pool);
   Tensors<T> gradient() const { return split(total_); }
 
   // The most threads that the tiles of a step can use.

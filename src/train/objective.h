@@ -3,7 +3,7 @@
 #include <span>
 
 #include "compute/random.h"
-#include "compute/team.h"
+#include "compute/thread_pool.h"
 #include "train/parameters.h"
 
 namespace askance {
@@ -32,13 +32,13 @@ class Objective {
   virtual Index tile_rows() const = 0;
 
   // False if a factorisation failed.
-  [[nodiscard]] virtual bool prepare(Team& team) = 0;
+  [[nodiscard]] virtual bool prepare(ThreadPool& pool) = 0;
   // Both return their terms of the objective. Tiles run at the same time, on separate gradients.
   virtual double accumulate(const Tile& tile, const Tensors<T>& gradient) const = 0;
-  virtual double finish(Team& team, const Tensors<T>& gradient) = 0;
+  virtual double finish(ThreadPool& pool, const Tensors<T>& gradient) = 0;
 
-  // Moves what the optimiser does not. `caution` scales the rate, and falls after each rollback.
-  virtual void update(Index /*step*/, double /*caution*/, const Tensors<T>& /*gradient*/) {}
+  // Moves what the optimiser does not. `rate_scale` scales the rate, and falls after each rollback.
+  virtual void update(Index /*step*/, double /*rate_scale*/, const Tensors<T>& /*gradient*/) {}
 };
 
 }  // namespace askance

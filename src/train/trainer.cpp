@@ -11,7 +11,7 @@ namespace askance {
 namespace {
 
 constexpr Index kSnapshotInterval = 50;
-constexpr Index kMostRollbacks = 16;
+constexpr Index kMaxRollbacks = 16;
 constexpr Index kTracePoints = 100;
 
 template <class T>
@@ -42,11 +42,11 @@ struct State {
 template <class T>
 class Trainer {
  public:
-  Trainer(Objective<T>& objective, const Schedule& schedule, Team& team)
+  Trainer(Objective<T>& objective, const Schedule& schedule, ThreadPool& pool)
       : objective_(objective),
         parameters_(objective.parameters()),
         schedule_(schedule),
-        team_(team),
+        pool_(pool),
         executor_(objective, schedule.batch),
         adam_(parameters_, schedule.adam),
         picks_(schedule.batch),
@@ -60,18 +60,18 @@ class Trainer {
     // The pass after the last step only checks where that step landed.
     for (Index end = schedule_.steps;;) {
       pick_batch(picks_, step_, objective_.rows(), schedule_.random.fork(0));
-      const double value = executor_.evaluate(picks_, schedule_.random.fork(1).fork(step_), team_);
+      const double value = executor_.evaluate(picks_, schedule_.random.fork(1).fork(step_), pool_);
       if (!std::isfinite(value) || !keep_snapshot(step_ == end)) {
         roll_back();
         end = schedule_.steps;
         continue;
       }
       if (step_ == end) return summary();
-      const double caution = std::ldexp(1.0, static_cast<int>(-rollbacks_));
-      objective_.update(step_, caution, executor_.gradient());
-      adam_.ascend(executor_.gradient(), step_, caution * schedule_.rate(step_), team_);
+      const double rate_scale = std::ldexp(1.0, static_cast<int>(-rollbacks_));
+      objective_.update(step_, rate_scale, executor_.gradient());
+      adam_.ascend(executor_.gradient(), step_, rate_scale * schedule_.rate(step_), pool_);
       trace_[step_++ / stretch_] += value;
-      team_.advance(static_cast<double>(schedule_.batch));
+      pool_.advance(static_cast<double>(schedule_.batch));
       if (schedule_.watch && !schedule_.watch(step_)) end = step_;
     }
   }
@@ -108,9 +108,9 @@ class Trainer {
   }
 
   void roll_back() {
-    if (++rollbacks_ > kMostRollbacks) {
+    if (++rollbacks_ > kMaxRollbacks) {
       throw TrainingError(sentence("training diverged near step ", step_,
-                                   ", even after it was slowed down ", kMostRollbacks,
+                                   ", even after it was slowed down ", kMaxRollbacks,
                                    " times; lower the learning rate, or use float64"));
     }
     restore();
@@ -121,12 +121,12 @@ class Trainer {
     if (schedule_.checkpoint == nullptr || !schedule_.checkpoint->has(schedule_.stage)) return;
     serialize(schedule_.checkpoint->reader(schedule_.stage));
     restore();
-    team_.advance(static_cast<double>(step_ * schedule_.batch));
+    pool_.advance(static_cast<double>(step_ * schedule_.batch));
   }
 
   void serialize(const Node& node) {
     snapshot_.serialize(node, schedule_.steps);
-    node.bounded("rollbacks", rollbacks_, 0, kMostRollbacks);
+    node.bounded("rollbacks", rollbacks_, 0, kMaxRollbacks);
   }
 
   TrainingSummary summary() const {
@@ -141,7 +141,7 @@ class Trainer {
   Objective<T>& objective_;
   Parameters<T>& parameters_;
   const Schedule& schedule_;
-  Team& team_;
+  ThreadPool& pool_;
   Executor<T> executor_;
   Adam<T> adam_;
   std::vector<Index> picks_;
@@ -155,12 +155,12 @@ class Trainer {
 }  // namespace
 
 template <class T>
-TrainingSummary train(Objective<T>& objective, const Schedule& schedule, Team& team) {
-  return Trainer<T>(objective, schedule, team).run();
+TrainingSummary train(Objective<T>& objective, const Schedule& schedule, ThreadPool& pool) {
+  return Trainer<T>(objective, schedule, pool).run();
 }
 
-template TrainingSummary train(Objective<float>&, const Schedule&, Team&);
-template TrainingSummary train(Objective<double>&, const Schedule&, Team&);
+template TrainingSummary train(Objective<float>&, const Schedule&, ThreadPool&);
+template TrainingSummary train(Objective<double>&, const Schedule&, ThreadPool&);
 
 void pick_batch(std::span<Index> picks, Index step, Index rows, Random random) {
   const Index batch = std::ssize(picks);

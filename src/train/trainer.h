@@ -23,7 +23,7 @@ struct Schedule {
   Checkpoint* checkpoint = nullptr;
   std::string stage = "training";
 
-  // In the unit of Team::expect.
+  // In the unit of ThreadPool::expect.
   double work() const { return static_cast<double>(steps) * static_cast<double>(batch); }
 };
 
@@ -31,7 +31,7 @@ struct Schedule {
 // value rolls back to the last snapshot and halves the rates; TrainingError if that keeps
 // happening.
 template <class T>
-TrainingSummary train(Objective<T>& objective, const Schedule& schedule, Team& team);
+TrainingSummary train(Objective<T>& objective, const Schedule& schedule, ThreadPool& pool);
 
 // Each pass over the rows is in a new order. A batch never straddles two passes, unless it is
 // larger than the table, so it holds no row twice.
@@ -44,10 +44,10 @@ void serialize(const Node& node, TrainingSummary& summary);
 
 // Stores or loads an objective's parameters, and leaves it prepared.
 template <class Model>
-void serialize_parameters(const Node& node, Model& model, Team& team) {
+void serialize_parameters(const Node& node, Model& model, ThreadPool& pool) {
   model.parameters().serialize(node);
   if (node.loading())
-    require(model.prepare(team),
+    require(model.prepare(pool),
             "the model file is damaged: a covariance is not positive definite");
 }
 

@@ -4,24 +4,24 @@ if(NOT GTest_FOUND)
           " sudo apt-get install libgtest-dev")
 endif()
 
-file(GLOB specimens CONFIGURE_DEPENDS specimens/*.cpp)
-add_library(askance_specimens STATIC EXCLUDE_FROM_ALL ${specimens})
-target_include_directories(askance_specimens PUBLIC .)
-target_link_libraries(askance_specimens PUBLIC askance askance_internals)
+file(GLOB fixtures CONFIGURE_DEPENDS fixtures/*.cpp)
+add_library(askance_fixtures STATIC EXCLUDE_FROM_ALL ${fixtures})
+target_include_directories(askance_fixtures PUBLIC .)
+target_link_libraries(askance_fixtures PUBLIC askance askance_internals)
 
 # The engine does the work, so the tests are compiled for the shortest build.
-target_compile_options(askance_specimens PUBLIC -O0)
+target_compile_options(askance_fixtures PUBLIC -O0)
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(askance_tests EXCLUDE_FROM_ALL ${tests} compute/window.cpp)
-target_link_libraries(askance_tests PRIVATE askance_specimens GTest::gtest_main)
+target_link_libraries(askance_tests PRIVATE askance_fixtures GTest::gtest_main)
 if(LINUX)
   target_link_options(askance_tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t)
   target_compile_definitions(askance_tests PRIVATE ASKANCE_WRAPS_NEW)
 endif()
 
 add_executable(askance_dump_bounds EXCLUDE_FROM_ALL dump_bounds.cpp)
-target_link_libraries(askance_dump_bounds PRIVATE askance_specimens)
+target_link_libraries(askance_dump_bounds PRIVATE askance_fixtures)
 
 add_custom_target(askance_checks DEPENDS askance_tests askance_dump_bounds)
 

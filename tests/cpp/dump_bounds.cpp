@@ -1,13 +1,13 @@
 // Writes small models' parameters, batch, noise, bound and gradients into the given folder, for
 // tests/python/test_jax_agreement.py.
 #include "compute/arithmetic.h"
-#include "specimens/objectives.h"
-#include "specimens/tables.h"
+#include "fixtures/objectives.h"
+#include "fixtures/tables.h"
 #include "store/archive.h"
 #include "store/file.h"
 #include "train/executor.h"
 
-namespace askance::specimens {
+namespace askance::fixtures {
 namespace {
 
 constexpr Index kRows = 40;
@@ -16,12 +16,12 @@ constexpr Random kStep(7);
 
 void dump(Objective<double>& objective, View<double> batch, View<double> noise,
           const std::filesystem::path& path) {
-  Team team;
+  ThreadPool pool;
   Archive archive;
   const Node root = archive.writer();
   Parameters<double>& parameters = objective.parameters();
   Executor<double> executor(objective, kBatch);
-  double bound = executor.evaluate(first_rows(kBatch), kStep, team);
+  double bound = executor.evaluate(first_rows(kBatch), kStep, pool);
   Index rows = kRows;
   root.field("bound", bound);
   root.field("rows", rows);
@@ -37,19 +37,19 @@ void dump(Objective<double>& objective, View<double> batch, View<double> noise,
 void dump_gpvae(bool ard, const std::filesystem::path& path) {
   AutoencoderOptions options = small_autoencoder();
   options.ard = ard;
-  SmallAutoencoder specimen(AutoencoderKind::kGpVae, options, numbers(kRows));
+  SmallAutoencoder fixture(AutoencoderKind::kGpVae, options, numbers(kRows));
   const Matrix<double> noise(options.latent_dim, kBatch);
   fill_normal<double>(noise, kStep);
-  dump(*specimen.model, specimen.features.left(kBatch), noise, path);
+  dump(*fixture.model, fixture.features.left(kBatch), noise, path);
 }
 
 void dump_deep_gp(DeepGPOptions options, const std::filesystem::path& folder) {
   const ScratchScope scope;
   options.n_importance = 3;
-  SmallDeepGp specimen(options, kRows);
+  SmallDeepGp fixture(options, kRows);
   const std::vector<Index> picks = first_rows(kBatch);
-  dump(specimen.stack, specimen.rows.gather(picks),
-       specimen.stack.draw_noise({picks, 0, kBatch, kStep}), folder / options.layers);
+  dump(fixture.stack, fixture.rows.gather(picks),
+       fixture.stack.draw_noise({picks, 0, kBatch, kStep}), folder / options.layers);
 }
 
 void dump_all(const std::filesystem::path& folder) {
@@ -68,9 +68,9 @@ void dump_all(const std::filesystem::path& folder) {
 }
 
 }  // namespace
-}  // namespace askance::specimens
+}  // namespace askance::fixtures
 
 int main(int count, char** arguments) {
   if (count != 2) return 2;
-  askance::specimens::dump_all(arguments[1]);
+  askance::fixtures::dump_all(arguments[1]);
 }

@@ -1,8 +1,8 @@
 // Any file must be refused with an askance::Error, or give a model that can be asked and saved.
 #include <cmath>
 
-#include "specimens/forgery.h"
-#include "specimens/models.h"
+#include "fixtures/forgery.h"
+#include "fixtures/models.h"
 
 namespace askance {
 namespace {
@@ -27,10 +27,10 @@ Table probe(const Model& model) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace askance;
   const std::string bytes(reinterpret_cast<const char*>(data), size);
-  const auto parts = specimens::FileParts::split(bytes);
+  const auto parts = fixtures::FileParts::split(bytes);
   try {
     const Model model = from_bytes(parts ? parts->sealed() : bytes);
-    specimens::answers(model, probe(model), {.threads = 1});
+    fixtures::answers(model, probe(model), {.threads = 1});
     model.to_bytes();
   } catch (const Error&) {
   }

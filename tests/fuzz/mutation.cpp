@@ -4,16 +4,16 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "specimens/forgery.h"
+#include "fixtures/forgery.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);
 
 namespace {
 
-using askance::specimens::FileParts;
+using askance::fixtures::FileParts;
 using Json = nlohmann::json;
 
-constexpr size_t kMostTensorBytes = 1 << 16;
+constexpr size_t kMaxTensorBytes = 1 << 16;
 
 const Json& odd_values() {
   static const Json values = Json::parse(R"([0, 1, 2, -1, 3, 17, 33, 257, 4096, 4097, 8192, 50001,
@@ -120,7 +120,7 @@ class Mutant {
   static void resize(Tensor& tensor, size_t axis, size_t size) {
     tensor.shape[axis] = size;
     const size_t bytes = tensor.shape[0] * tensor.shape[1] * (tensor.narrow ? 4 : 8);
-    if (bytes > kMostTensorBytes) return;
+    if (bytes > kMaxTensorBytes) return;
     while (!tensor.bytes.empty() && tensor.bytes.size() < bytes) tensor.bytes += tensor.bytes;
     tensor.bytes.resize(bytes);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/random.h"
-#include "compute/team.h"
+#include "compute/thread_pool.h"
 #include "train/parameters.h"
 
 namespace askance {
@@ -25,13 +25,13 @@ class Encoder {
   virtual ~Encoder() = default;
 
   // `sample` is (features, rows), scaled and in random order.
-  virtual void initialise(In<float> sample, Random random, Team& team) = 0;
-  [[nodiscard]] virtual bool prepare(Team& /*team*/) { return true; }
+  virtual void initialise(In<float> sample, Random random, ThreadPool& pool) = 0;
+  [[nodiscard]] virtual bool prepare(ThreadPool& /*pool*/) { return true; }
   virtual Pass forward(In<T> x) const = 0;
   // Destroys `adjoint`.
   virtual void backward(const Pass& pass, Posterior<T> adjoint,
                         const Tensors<T>& gradient) const = 0;
-  virtual void finish(Team& /*team*/, const Tensors<T>& /*gradient*/) const {}
+  virtual void finish(ThreadPool& /*pool*/, const Tensors<T>& /*gradient*/) const {}
 
   // The mean of the latent variances (section 3.3).
   virtual void mean_variance(In<T> x, double* out) const = 0;

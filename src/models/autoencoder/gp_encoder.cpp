@@ -67,9 +67,9 @@ GpEncoder<T>::GpEncoder(Parameters<T>& parameters, const GpEncoderShape& shape)
 // U from k-means, and Y from the principal components of U. Where there are fewer distinct rows
 // than points, centres repeat, which only lowers their noise.
 template <class T>
-void GpEncoder<T>::initialise(In<float> sample, Random random, Team& team) {
+void GpEncoder<T>::initialise(In<float> sample, Random random, ThreadPool& pool) {
   const ScratchScope scope;
-  const Clusters clusters = kmeans(sample, size(), 10, random.fork(0), team);
+  const Clusters clusters = kmeans(sample, size(), 10, random.fork(0), pool);
   const View<float> centred = scratch<float>(sample.rows, size());
   for (Index m = 0; m < size(); ++m) {
     const View<float> centre = clusters.centres.row(m % clusters.centres.rows);
@@ -108,10 +108,10 @@ void GpEncoder<T>::solve(Index d, View<double> row) const {
 }
 
 template <class T>
-bool GpEncoder<T>::prepare(Team& team) {
-  kernel_.prepare(team);
+bool GpEncoder<T>::prepare(ThreadPool& pool) {
+  kernel_.prepare(pool);
   std::atomic<bool> factored = true;
-  team.for_each(shape_.latents, [&](Index d) {
+  pool.for_each(shape_.latents, [&](Index d) {
     const View<T> noise = p_[noise_].row(d);
     const T shift = -log_amplitude();
     AffineRows<T>{noise, p_[log_noise_].row(d), nullptr, &shift}.run();
@@ -179,11 +179,11 @@ void GpEncoder<T>::backward(const Pass& pass, Posterior<T> adjoint,
 }
 
 template <class T>
-void GpEncoder<T>::finish(Team& team, const Tensors<T>& gradient) const {
+void GpEncoder<T>::finish(ThreadPool& pool, const Tensors<T>& gradient) const {
   const ScratchScope scope;
   const View<T> d_targets = gradient[targets_];
   const View<T> d_noise = gradient[log_noise_];
-  team.for_each(shape_.latents, [&](Index d) {
+  pool.for_each(shape_.latents, [&](Index d) {
     const View<double> row = widened<T>(d_targets.row(d));
     solve(d, row);
     Narrow<T>{d_targets.row(d), row}.run();
@@ -195,7 +195,7 @@ void GpEncoder<T>::finish(Team& team, const Tensors<T>& gradient) const {
   add_lower_product(d_gram, transposed(d_targets), p_[alpha_], -0.5);
   add_lower_product(d_gram, transposed(p_[alpha_]), d_targets, -0.5);
   MirrorLower<T>{d_gram}.run();
-  kernel_.finish_narrow(team, d_gram, gradient);
+  kernel_.finish_narrow(pool, d_gram, gradient);
 }
 
 // 1 - e is taken in double: in float it would tie for all rows beyond a modest distance.

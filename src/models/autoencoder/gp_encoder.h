@@ -28,11 +28,11 @@ class GpEncoder final : public Encoder<T> {
 
   GpEncoder(Parameters<T>& parameters, const GpEncoderShape& shape);
 
-  void initialise(In<float> sample, Random random, Team& team) override;
-  bool prepare(Team& team) override;
+  void initialise(In<float> sample, Random random, ThreadPool& pool) override;
+  bool prepare(ThreadPool& pool) override;
   Pass forward(In<T> x) const override;
   void backward(const Pass& pass, Posterior<T> adjoint, const Tensors<T>& gradient) const override;
-  void finish(Team& team, const Tensors<T>& gradient) const override;
+  void finish(ThreadPool& pool, const Tensors<T>& gradient) const override;
   void mean_variance(In<T> x, double* out) const override;
   void sample_aggregate(View<T> latents, Random random, Index first) const override;
 

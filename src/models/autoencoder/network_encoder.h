@@ -16,7 +16,7 @@ class NetworkEncoder final : public Encoder<T> {
                  Index latents)
       : network_(parameters, "encoder.", {features, hidden, 2 * latents}) {}
 
-  void initialise(In<float> /*sample*/, Random random, Team& /*team*/) override {
+  void initialise(In<float> /*sample*/, Random random, ThreadPool& /*pool*/) override {
     network_.initialise(random, 2, 0.1);
   }
 
@@ -28,7 +28,7 @@ class NetworkEncoder final : public Encoder<T> {
                          trace.network.output.row_range(latents, latents)};
     trace.slopes = scratch_like(q.mean);
     Activate<T>{q.deviation, trace.slopes, nullptr, Activation::kSoftplus}.run();
-    add(q.deviation, scratch_filled<T>(1, x.cols, kLeastDeviation).repeated(latents));
+    add(q.deviation, scratch_filled<T>(1, x.cols, kMinDeviation).repeated(latents));
     return {q, &trace};
   }
 
@@ -55,7 +55,7 @@ class NetworkEncoder final : public Encoder<T> {
   }
 
  private:
-  static constexpr T kLeastDeviation = static_cast<T>(1e-5);
+  static constexpr T kMinDeviation = static_cast<T>(1e-5);
 
   struct Trace {
     typename Network<T>::Trace network;

@@ -68,9 +68,9 @@ VariationalAutoencoder<T>::VariationalAutoencoder(AutoencoderKind kind,
                {options.latent_dim, options.hidden, likelihood_.outputs()}) {}
 
 template <class T>
-void VariationalAutoencoder<T>::initialise(In<float> sample, Random random, Team& team) {
+void VariationalAutoencoder<T>::initialise(In<float> sample, Random random, ThreadPool& pool) {
   parameters_.allocate();
-  encoder_->initialise(sample, random.fork(0), team);
+  encoder_->initialise(sample, random.fork(0), pool);
   decoder_.initialise(random.fork(1), 2, 0.01);
 }
 
@@ -124,8 +124,8 @@ double VariationalAutoencoder<T>::accumulate(const Tile& tile, const Tensors<T>&
 }
 
 template <class T>
-double VariationalAutoencoder<T>::finish(Team& team, const Tensors<T>& gradient) {
-  encoder_->finish(team, gradient);
+double VariationalAutoencoder<T>::finish(ThreadPool& pool, const Tensors<T>& gradient) {
+  encoder_->finish(pool, gradient);
   return 0;
 }
 

@@ -20,16 +20,16 @@ class VariationalAutoencoder final : public Objective<T> {
   VariationalAutoencoder(AutoencoderKind kind, const AutoencoderOptions& options,
                          const FeatureMap& map, const Scaling<T>& scaling);
 
-  void initialise(In<float> sample, Random random, Team& team);
+  void initialise(In<float> sample, Random random, ThreadPool& pool);
   // `observations` is empty if they are the features.
   void set_rows(RowStore<T> features, RowStore<T> observations);
 
   Parameters<T>& parameters() override { return parameters_; }
   Index rows() const override { return features_.rows(); }
   Index tile_rows() const override;
-  bool prepare(Team& team) override { return encoder_->prepare(team); }
+  bool prepare(ThreadPool& pool) override { return encoder_->prepare(pool); }
   double accumulate(const Tile& tile, const Tensors<T>& gradient) const override;
-  double finish(Team& team, const Tensors<T>& gradient) override;
+  double finish(ThreadPool& pool, const Tensors<T>& gradient) override;
 
   const Encoder<T>& encoder() const { return *encoder_; }
   const ColumnLikelihood<T>& likelihood() const { return likelihood_; }

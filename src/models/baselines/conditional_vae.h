@@ -22,9 +22,9 @@ class ConditionalVae final : public Objective<T> {
   Parameters<T>& parameters() override { return parameters_; }
   Index rows() const override { return rows_->rows(); }
   Index tile_rows() const override { return 64; }
-  bool prepare(Team& /*team*/) override { return true; }
+  bool prepare(ThreadPool& /*pool*/) override { return true; }
   double accumulate(const Tile& tile, const Tensors<T>& gradient) const override;
-  double finish(Team& /*team*/, const Tensors<T>& /*gradient*/) override { return 0; }
+  double finish(ThreadPool& /*pool*/, const Tensors<T>& /*gradient*/) override { return 0; }
 
  private:
   Parameters<T> parameters_;

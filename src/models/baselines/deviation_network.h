@@ -21,9 +21,9 @@ class DeviationNetwork final : public Objective<T> {
   Parameters<T>& parameters() override { return parameters_; }
   Index rows() const override { return std::ssize(unlabelled_); }
   Index tile_rows() const override { return 128; }
-  bool prepare(Team& /*team*/) override { return true; }
+  bool prepare(ThreadPool& /*pool*/) override { return true; }
   double accumulate(const Tile& tile, const Tensors<T>& gradient) const override;
-  double finish(Team& /*team*/, const Tensors<T>& /*gradient*/) override { return 0; }
+  double finish(ThreadPool& /*pool*/, const Tensors<T>& /*gradient*/) override { return 0; }
 
  private:
   Parameters<T> parameters_;

@@ -32,8 +32,8 @@ void InnerLayer<T>::set_deviation(double deviation) const {
 }
 
 template <class T>
-bool InnerLayer<T>::prepare(Index part, Team& team) {
-  if (part == 0) return whitening_.prepare(team);
+bool InnerLayer<T>::prepare(Index part, ThreadPool& pool) {
+  if (part == 0) return whitening_.prepare(pool);
   const View<T> spread = own(p_[spread_], part - 1);
   const View<T> change = own(p_[change_], part - 1);
   if (shape_.diagonal) {
@@ -46,10 +46,10 @@ bool InnerLayer<T>::prepare(Index part, Team& team) {
 }
 
 template <class T>
-double InnerLayer<T>::finish(Index part, Team& team, double weight,
+double InnerLayer<T>::finish(Index part, ThreadPool& pool, double weight,
                              const Tensors<T>& gradient) const {
   if (part == 0) {
-    whitening_.finish(team, gradient);
+    whitening_.finish(pool, gradient);
     return 0;
   }
   const Index r = part - 1;

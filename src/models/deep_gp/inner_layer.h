@@ -45,9 +45,9 @@ class InnerLayer {
 
   // Work that is done once a step comes in parts that can run at the same time.
   Index parts() const { return 1 + outputs(); }
-  [[nodiscard]] bool prepare(Index part, Team& team);
+  [[nodiscard]] bool prepare(Index part, ThreadPool& pool);
   // Adds the derivative of minus `weight` times the part's KL divergence, and returns that term.
-  double finish(Index part, Team& team, double weight, const Tensors<T>& gradient) const;
+  double finish(Index part, ThreadPool& pool, double weight, const Tensors<T>& gradient) const;
 
   // `samples` columns at a time are drawn jointly; 1 draws each by itself.
   Trace forward(In<T> h, Index samples, In<T> noise) const;

@@ -6,7 +6,7 @@ namespace askance {
 namespace {
 
 constexpr Index kUnits = 20;
-constexpr double kLeastDeviation = 1e-5;
+constexpr double kMinDeviation = 1e-5;
 
 // The adjoint of tile_columns, left in the first `cols` columns.
 template <class T>
@@ -51,7 +51,7 @@ typename LatentLayer<T>::Trace LatentLayer<T>::forward(In<T> h, In<T> row, In<T>
       network_.forward(row), scratch<T>(2, noise.cols), scratch<T>(1, row.cols), row, noise,
       append(h, noise)};
   const View<T> out = trace.network.output;
-  const auto floor = static_cast<T>(kLeastDeviation);
+  const auto floor = static_cast<T>(kMinDeviation);
   AffineRows<T>{out.row(0), row.row(row.rows - 1), p_[skip_][0], nullptr, true}.run();
   Activate<T>{out.row(1), trace.slopes, nullptr, Activation::kSoftplus}.run();
   AffineRows<T>{out.row(1), out.row(1), nullptr, &floor}.run();

@@ -41,8 +41,8 @@ void OutputLayer<T>::reset(double noise) const {
 }
 
 template <class T>
-bool OutputLayer<T>::prepare(Index part, Team& team) {
-  if (part == 0) return whitening_.prepare(team);
+bool OutputLayer<T>::prepare(Index part, ThreadPool& pool) {
+  if (part == 0) return whitening_.prepare(pool);
   const View<double> root = p_.wide(root_);
   const View<double> covariance = scratch_copy(p_.wide(precision_));
   if (!invert_cholesky(root, covariance)) return false;
@@ -57,10 +57,10 @@ bool OutputLayer<T>::prepare(Index part, Team& team) {
 }
 
 template <class T>
-double OutputLayer<T>::finish(Index part, Team& team, double weight,
+double OutputLayer<T>::finish(Index part, ThreadPool& pool, double weight,
                               const Tensors<T>& gradient) const {
   if (part == 0) {
-    whitening_.finish(team, gradient);
+    whitening_.finish(pool, gradient);
     return 0;
   }
   MirrorLower<T>{gradient[change_sum_]}.run();

@@ -28,8 +28,8 @@ class OutputLayer {
   void reset(double noise) const;
 
   static constexpr Index parts() { return 2; }
-  [[nodiscard]] bool prepare(Index part, Team& team);
-  double finish(Index part, Team& team, double weight, const Tensors<T>& gradient) const;
+  [[nodiscard]] bool prepare(Index part, ThreadPool& pool);
+  double finish(Index part, ThreadPool& pool, double weight, const Tensors<T>& gradient) const;
 
   Trace forward(In<T> h) const;
   void add_expected_log_likelihood(const Trace& trace, In<T> y, View<T> out) const;

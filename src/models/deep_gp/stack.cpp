@@ -60,10 +60,10 @@ Index DeepGpStack<T>::build_hidden_layers() {
 
 // Inducing inputs come from k-means, and the mixing from the principal axes of x.
 template <class T>
-void DeepGpStack<T>::initialise(In<float> sample, Random random, Team& team) {
+void DeepGpStack<T>::initialise(In<float> sample, Random random, ThreadPool& pool) {
   const ScratchScope scope;
   parameters_.allocate();
-  const Matrix<float> centres = kmeans(sample, recipe_.points, 10, random.fork(0), team).centres;
+  const Matrix<float> centres = kmeans(sample, recipe_.points, 10, random.fork(0), pool).centres;
   const Matrix<double> axes = principal_axes(sample, recipe_.width).axes;
   const auto place = [&](const Kernel<T>& kernel) {
     fill_normal(kernel.points(), random.fork(1));
@@ -104,31 +104,31 @@ void DeepGpStack<T>::inherit(DeepGpStack& plain) {
 }
 
 template <class T>
-bool DeepGpStack<T>::prepare(Team& team) {
+bool DeepGpStack<T>::prepare(ThreadPool& pool) {
   std::atomic<bool> factored = true;
-  team.for_each(std::ssize(parts_), [&](Index i) {
+  pool.for_each(std::ssize(parts_), [&](Index i) {
     const auto [layer, part] = parts_[i];
-    if (!(layer != nullptr ? layer->prepare(part, team) : last_.prepare(part, team)))
+    if (!(layer != nullptr ? layer->prepare(part, pool) : last_.prepare(part, pool)))
       factored = false;
   });
   return factored;
 }
 
 template <class T>
-double DeepGpStack<T>::finish(Team& team, const Tensors<T>& gradient) {
+double DeepGpStack<T>::finish(ThreadPool& pool, const Tensors<T>& gradient) {
   const double weight = 1 / static_cast<double>(rows());
   const std::span<double> terms = scratch_records<double>(parts_.size());
-  team.for_each(std::ssize(parts_), [&](Index i) {
+  pool.for_each(std::ssize(parts_), [&](Index i) {
     const auto [layer, part] = parts_[i];
-    terms[i] = layer != nullptr ? layer->finish(part, team, weight, gradient)
-                                : last_.finish(part, team, weight, gradient);
+    terms[i] = layer != nullptr ? layer->finish(part, pool, weight, gradient)
+                                : last_.finish(part, pool, weight, gradient);
   });
   return std::accumulate(terms.begin(), terms.end(), 0.0);
 }
 
 template <class T>
-void DeepGpStack<T>::update(Index step, double caution, const Tensors<T>& gradient) {
-  last_.natural_step(caution * recipe_.natural_rate_at(step), static_cast<double>(rows()),
+void DeepGpStack<T>::update(Index step, double rate_scale, const Tensors<T>& gradient) {
+  last_.natural_step(rate_scale * recipe_.natural_rate_at(step), static_cast<double>(rows()),
                      gradient);
 }
 

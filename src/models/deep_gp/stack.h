@@ -24,7 +24,7 @@ class DeepGpStack final : public Objective<T> {
   DeepGpStack(const DeepGpRecipe& recipe, Index features);
 
   // `sample` is (features, rows), scaled and in random order.
-  void initialise(In<float> sample, Random random, Team& team);
+  void initialise(In<float> sample, Random random, ThreadPool& pool);
   // Takes over what the stack without latent variables has learned.
   void inherit(DeepGpStack& plain);
   // Each row is (x, y, residual). The store must outlive training.
@@ -35,10 +35,10 @@ class DeepGpStack final : public Objective<T> {
   Index tile_rows() const override {
     return recipe_.samples > 5 ? 16 : recipe_.samples > 1 ? 32 : 64;
   }
-  bool prepare(Team& team) override;
+  bool prepare(ThreadPool& pool) override;
   double accumulate(const Tile& tile, const Tensors<T>& gradient) const override;
-  double finish(Team& team, const Tensors<T>& gradient) override;
-  void update(Index step, double caution, const Tensors<T>& gradient) override;
+  double finish(ThreadPool& pool, const Tensors<T>& gradient) override;
+  void update(Index step, double rate_scale, const Tensors<T>& gradient) override;
 
   const DeepGpRecipe& recipe() const { return recipe_; }
   const std::vector<Layer>& hidden() const { return hidden_; }

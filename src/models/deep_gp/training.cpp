@@ -10,7 +10,7 @@ constexpr double kLargestResidual = 4;
 
 template <class T>
 TrainingSummary run_stage(DeepGpStack<T>& stack, const RowStore<T>& rows, Random random,
-                          Checkpoint* checkpoint, const char* stage, Team& team) {
+                          Checkpoint* checkpoint, const char* stage, ThreadPool& pool) {
   const DeepGpRecipe& recipe = stack.recipe();
   stack.set_rows(&rows);
   const TrainingSummary summary =
@@ -22,16 +22,16 @@ TrainingSummary run_stage(DeepGpStack<T>& stack, const RowStore<T>& rows, Random
              .adam = {.second_decay = recipe.second_decay},
              .checkpoint = checkpoint,
              .stage = stage},
-            team);
+            pool);
   stack.set_rows(nullptr);
   return summary;
 }
 
 template <class T>
-void write_residuals(const DeepGpStack<T>& plain, View<T> rows, Team& team) {
+void write_residuals(const DeepGpStack<T>& plain, View<T> rows, ThreadPool& pool) {
   const Index y = rows.cols - 2;
   const Index residual = rows.cols - 1;
-  team.for_ranges(rows.rows, kTile, [&](Index first, Index count) {
+  pool.for_ranges(rows.rows, kTile, [&](Index first, Index count) {
     const View<T> x = scratch<T>(y, count);
     transpose(x, rows.row_range(first, count).left(y));
     const View<T> mean = plain.propagate(x, scratch_zeros<T>(plain.noise_rows(), count)).mean;
@@ -55,17 +55,17 @@ double training_work(const DeepGpRecipe& recipe) {
 
 template <class T>
 TrainingSummary train_deep_gp(DeepGpStack<T>& stack, const RowStore<T>& rows, In<float> sample,
-                              Random random, Checkpoint* checkpoint, Team& team) {
-  stack.initialise(sample, random.fork(0), team);
+                              Random random, Checkpoint* checkpoint, ThreadPool& pool) {
+  stack.initialise(sample, random.fork(0), pool);
   TrainingSummary first;
   if (stack.recipe().first_stage_steps > 0) {
     DeepGpStack<T> plain(stack.recipe().first_stage(), sample.rows);
-    plain.initialise(sample, random.fork(0), team);
-    first = run_stage(plain, rows, random.fork(1), checkpoint, "first_stage", team);
-    write_residuals(plain, rows.values(), team);
+    plain.initialise(sample, random.fork(0), pool);
+    first = run_stage(plain, rows, random.fork(1), checkpoint, "first_stage", pool);
+    write_residuals(plain, rows.values(), pool);
     stack.inherit(plain);
   }
-  TrainingSummary summary = run_stage(stack, rows, random.fork(2), checkpoint, "training", team);
+  TrainingSummary summary = run_stage(stack, rows, random.fork(2), checkpoint, "training", pool);
   summary.steps += first.steps;
   summary.rollbacks += first.rollbacks;
   return summary;

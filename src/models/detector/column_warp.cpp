@@ -122,10 +122,10 @@ Extent::Extent(In<float> row) {
 }
 
 ColumnWarp::ColumnWarp(Kind kind, bool fenced, In<float> rows, const std::vector<FeatureInfo>& info,
-                       Team& team)
+                       ThreadPool& pool)
     : coefficients_(rows.rows, Warp::kSize) {
   std::vector<double> variances(info.size());
-  team.for_each(rows.rows, [&](Index f) {
+  pool.for_each(rows.rows, [&](Index f) {
     const Extent extent(rows.row(f));
     const bool constant = extent.high - extent.low <= 1e-6 * std::abs(extent.high);
     float* c = coefficients_[f];

@@ -25,7 +25,7 @@ class ColumnWarp {
   // `rows` is (features, n), in random order. If `fenced`, outliers among them do not set the
   // range.
   ColumnWarp(Kind kind, bool fenced, In<float> rows, const std::vector<FeatureInfo>& info,
-             Team& team);
+             ThreadPool& pool);
 
   // A feature that was constant maps to zero, and each change in one adds one to `changes`.
   void apply(View<float> out, In<float> in, float* changes = nullptr) const;

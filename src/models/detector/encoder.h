@@ -14,7 +14,7 @@ class DetectorEncoder {
 
   void add(Group group) { groups_.push_back(std::move(group)); }
   void score(float* out, In<float> rows) const;
-  void score_all(float* out, In<float> rows, Team& team) const;
+  void score_all(float* out, In<float> rows, ThreadPool& pool) const;
   void serialize(const Node& node, Index features);
 
  private:
@@ -29,15 +29,15 @@ struct CrossFit {
 };
 
 // The most rows that a fit can use.
-inline constexpr Index kMostEncoderRows = 30'000;
+inline constexpr Index kMaxEncoderRows = 30'000;
 
 // These take rows in random order.
 DetectorEncoder fit_encoder(In<float> rows, const std::vector<FeatureInfo>& info, Random random,
-                            Team& team);
+                            ThreadPool& pool);
 // With `score_every_row` false, only the calibrating ones are scored.
 CrossFit fit_on_normal_rows(In<float> rows, const std::vector<FeatureInfo>& info,
-                            bool score_every_row, Random random, Team& team);
+                            bool score_every_row, Random random, ThreadPool& pool);
 CrossFit fit_on_unlabelled_rows(In<float> rows, const std::vector<FeatureInfo>& info, Random random,
-                                Team& team);
+                                ThreadPool& pool);
 
 }  // namespace askance

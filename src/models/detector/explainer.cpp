@@ -11,15 +11,15 @@
 namespace askance {
 namespace {
 
-constexpr Index kMostPoints = 96;
+constexpr Index kMaxPoints = 96;
 constexpr Index kRowsAPoint = 4;
 constexpr Index kSample = 4096;
 constexpr Index kMisfitSample = 1024;
 constexpr Index kBins = 128;
 constexpr double kWidestRange = 6;  // in deviations
 // The least misfit that a column is expected to have, in deviations.
-constexpr double kLeastMisfit = 1;
-constexpr double kLeastLevelMisfit = 0.4;
+constexpr double kMinMisfit = 1;
+constexpr double kMinLevelMisfit = 0.4;
 constexpr float kVoidWeight = 4;
 constexpr float kHeldWeight = 30;
 constexpr float kPartnerShare = 0.9F;
@@ -39,7 +39,7 @@ void measure_voids(float* voids, In<float> row, const Extent& extent) {
 
 }  // namespace
 
-Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, Team& team)
+Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, ThreadPool& pool)
     : table_(kRows, rows.rows),
       weights_(1, map.schema().used_count()),
       voids_(weights_.cols, kBins),
@@ -47,7 +47,7 @@ Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, Team&
   const ScratchScope scope;
   const Schema& schema = map.schema();
   std::vector<double> least_misfits(weights_.cols);
-  team.for_each(weights_.cols, [&](Index u) {
+  pool.for_each(weights_.cols, [&](Index u) {
     const Index first = schema.first_feature(u);
     std::vector<Extent> extents;
     double code_variance = 0;
@@ -63,14 +63,14 @@ Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, Team&
       const double gain = 1 / std::max(deviation, (coded ? 1 : high - low) / kWidestRange);
       const double values[kRows] = {low, high, gain, -gain * mean, 1 / deviation};
       for (Index r = 0; r < kRows; ++r) table_[r][first + i] = static_cast<float>(values[r]);
-      least_misfits[u] = std::pow((coded ? kLeastLevelMisfit : kLeastMisfit) * deviation * gain, 2);
+      least_misfits[u] = std::pow((coded ? kMinLevelMisfit : kMinMisfit) * deviation * gain, 2);
     }
     if (!map.info()[first].coded) measure_voids(voids_[u], rows.row(first), extents[0]);
   });
 
   const View<float> z = standardise(rows.left(std::min(rows.cols, kSample)), false);
   const Clusters found =
-      kmeans(z, std::clamp<Index>(z.cols / kRowsAPoint, 1, kMostPoints), 2, random, team);
+      kmeans(z, std::clamp<Index>(z.cols / kRowsAPoint, 1, kMaxPoints), 2, random, pool);
   points_ = Matrix<float>(z.rows, found.centres.rows);
   counts_ = Matrix<float>(1, points_.cols);
   transpose<float>(points_, found.centres);
@@ -210,7 +210,7 @@ void Explainer::serialize(const Node& node, const Schema& schema) {
   require(std::ranges::equal(table_.span(kLow), table_.span(kHigh), std::less_equal()),
           "the model file is damaged: a feature's range is reversed");
   node.tensor("points", points_, schema.features());
-  require_between("the number of the explainer's points", points_.cols, 1, kMostPoints);
+  require_between("the number of the explainer's points", points_.cols, 1, kMaxPoints);
   node.tensor("counts", counts_, 1, points_.cols);
   node.tensor("weights", weights_, 1, schema.used_count());
   node.tensor("voids", voids_, schema.used_count(), kBins);

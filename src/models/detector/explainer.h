@@ -19,7 +19,7 @@ class Explainer {
 
   Explainer() = default;
   // `rows` are normal, (features, n), in random order.
-  Explainer(In<float> rows, const FeatureMap& map, Random random, Team& team);
+  Explainer(In<float> rows, const FeatureMap& map, Random random, ThreadPool& pool);
 
   // In scratch memory.
   Result explain(In<float> rows, const Schema& schema) const;

@@ -18,12 +18,12 @@ constexpr Index kMetricSample = 4096;
 constexpr Index kWidestFullMetric = 200;
 constexpr double kShrinkage = 0.05;
 
-constexpr Index kMostCells = 32;
+constexpr Index kMaxCells = 32;
 constexpr Index kPointsACell = 48;
 constexpr Index kLocalPoints = 128;
-constexpr Index kMostFlatPoints = 256;
+constexpr Index kMaxFlatPoints = 256;
 // Very wide tables get fewer cells, which bounds the size of the model.
-constexpr Index kMostCellEntries = Index{1} << 16;
+constexpr Index kMaxCellEntries = Index{1} << 16;
 constexpr double kNoise = 0.03;
 constexpr double kLocalShare = 0.3;
 
@@ -36,7 +36,7 @@ constexpr float kChangeDistance = 2;
 constexpr Index kTile = 64;
 
 Index most_cells(Index features) {
-  return std::clamp<Index>(kMostCellEntries / features, 2, kMostCells);
+  return std::clamp<Index>(kMaxCellEntries / features, 2, kMaxCells);
 }
 
 // Positions sorted by label, and where each label's run ends.
@@ -64,9 +64,9 @@ double total_variance(In<float> z) {
 }
 
 Matrix<float> whitening(In<float> z, Index varying, Index rows, Index clusters, Random random,
-                        Team& team) {
+                        ThreadPool& pool) {
   const ScratchScope scope;
-  const Clusters found = kmeans(z, std::clamp<Index>(rows / 10, 1, clusters), 3, random, team);
+  const Clusters found = kmeans(z, std::clamp<Index>(rows / 10, 1, clusters), 3, random, pool);
   const View<float> residuals = scratch_copy(z);
   for (Index f = 0; f < z.rows; ++f) {
     for (Index i = 0; i < z.cols; ++i) residuals[f][i] -= found.centres[found.labels[i]][f];
@@ -100,40 +100,40 @@ void Group::transform(View<float> out, In<float> rows, float* changes) const {
   multiply(out, lower(metric_), warped);
 }
 
-Matrix<float> Group::transform_all(In<float> rows, Team& team) const {
+Matrix<float> Group::transform_all(In<float> rows, ThreadPool& pool) const {
   Matrix<float> z(rows.rows, rows.cols);
-  team.for_ranges(rows.cols, 4 * kTile, [&](Index first, Index count) {
+  pool.for_ranges(rows.cols, 4 * kTile, [&](Index first, Index count) {
     transform(z.col_range(first, count), rows.col_range(first, count), nullptr);
   });
   return z;
 }
 
-void Group::fit_metric(In<float> rows, Index clusters, Random random, Team& team) {
+void Group::fit_metric(In<float> rows, Index clusters, Random random, ThreadPool& pool) {
   const In<float> sample = rows.left(std::min(rows.cols, kMetricSample));
   metric_ = Matrix<float>(1, rows.rows);
   fill<float>(metric_, 1);
   if (clusters > 0 && warp_.varying() > 0) {
     metric_ =
-        whitening(transform_all(sample, team), warp_.varying(), rows.cols, clusters, random, team);
+        whitening(transform_all(sample, pool), warp_.varying(), rows.cols, clusters, random, pool);
   }
-  const double variance = total_variance(transform_all(sample, team));
+  const double variance = total_variance(transform_all(sample, pool));
   if (variance > 1e-20) rescale<float>(metric_, static_cast<float>(std::sqrt(2 / variance)));
 }
 
-void Group::place_in_cells(In<float> rows, Random random, Team& team) {
+void Group::place_in_cells(In<float> rows, Random random, ThreadPool& pool) {
   const ScratchScope scope;
   noise_ = kNoise;
   local_share_ = kLocalShare;
-  const Matrix<float> z = transform_all(rows, team);
-  const bool flat = z.cols <= kMostFlatPoints;
+  const Matrix<float> z = transform_all(rows, pool);
+  const bool flat = z.cols <= kMaxFlatPoints;
   const Index cells = flat ? 1 : std::min(most_cells(z.rows), z.cols / kPointsACell);
-  Clusters coarse = kmeans(z, cells, 3, random.fork(0), team);
+  Clusters coarse = kmeans(z, cells, 3, random.fork(0), pool);
   cells_ = std::move(coarse.centres);
   const Buckets buckets(coarse.labels, cells_.rows);
   std::vector<Clusters> fine(cells_.rows);
-  team.for_each(cells_.rows, [&](Index cell) {
-    fine[cell] = kmeans(pick_columns(z, buckets[cell]), flat ? kMostFlatPoints : kPointsACell, 2,
-                        random.fork(1 + cell), team);
+  pool.for_each(cells_.rows, [&](Index cell) {
+    fine[cell] = kmeans(pick_columns(z, buckets[cell]), flat ? kMaxFlatPoints : kPointsACell, 2,
+                        random.fork(1 + cell), pool);
   });
   counts_.clear();
   for (const Clusters& part : fine)
@@ -144,21 +144,21 @@ void Group::place_in_cells(In<float> rows, Random random, Team& team) {
     copy<float>(points_.row_range(first, part.centres.rows), part.centres);
     first += part.centres.rows;
   }
-  build_gps(team);
+  build_gps(pool);
 }
 
-void Group::place_robustly(In<float> rows, Random random, Team& team) {
-  const Matrix<float> z = transform_all(rows.left(std::min(rows.cols, kRobustRows)), team);
-  Clusters found = kmeans(z, kRobustPoints, 2, random, team);
+void Group::place_robustly(In<float> rows, Random random, ThreadPool& pool) {
+  const Matrix<float> z = transform_all(rows.left(std::min(rows.cols, kRobustRows)), pool);
+  Clusters found = kmeans(z, kRobustPoints, 2, random, pool);
   noise_ = kRobustNoise * static_cast<double>(z.cols);
   cells_ = Matrix<float>(1, z.rows);
   points_ = std::move(found.centres);
   counts_ = std::move(found.counts);
-  build_gps(team);
+  build_gps(pool);
 }
 
 // A cell takes the points whose distance to it is least above that to their own cell.
-void Group::build_gps(Team& team) {
+void Group::build_gps(ThreadPool& pool) {
   const ScratchScope scope;
   const View<float> margins = scratch<float>(cells_.rows, points_.rows);
   const View<float> least = scratch<float>(1, points_.rows);
@@ -169,10 +169,10 @@ void Group::build_gps(Team& team) {
   add(margins, least.repeated(cells_.rows), -1);
   require(std::isfinite(dot<float>(margins)), "the inducing points are too far apart to compare");
   std::vector<std::optional<LocalGp>> built(cells_.rows);
-  team.for_each(cells_.rows, [&](Index cell) {
+  pool.for_each(cells_.rows, [&](Index cell) {
     std::vector<Index> order(points_.rows);
     std::iota(order.begin(), order.end(), 0);
-    const Index size = std::min(points_.rows, cells_.rows > 1 ? kLocalPoints : kMostFlatPoints);
+    const Index size = std::min(points_.rows, cells_.rows > 1 ? kLocalPoints : kMaxFlatPoints);
     std::ranges::nth_element(order, order.begin() + size - 1, {},
                              [&](Index m) { return std::pair(margins[cell][m], m); });
     order.resize(size);
@@ -228,12 +228,12 @@ void Group::serialize(const Node& node, Index features) {
   node.field("counts", counts_);
   require((metric_.rows == 1 || metric_.rows == features) && cells_.rows >= 1 &&
               cells_.rows <= most_cells(features) && points_.rows >= cells_.rows &&
-              points_.rows <= kMostCells * kPointsACell && points_.rows == std::ssize(counts_) &&
+              points_.rows <= kMaxCells * kPointsACell && points_.rows == std::ssize(counts_) &&
               std::ranges::all_of(counts_, [](Index count) { return count > 0; }),
           "the model file is damaged: the sizes of its encoder do not add up");
   if (!node.loading()) return;
-  Team team({.threads = 1});
-  build_gps(team);
+  ThreadPool pool({.threads = 1});
+  build_gps(pool);
 }
 
 }  // namespace askance

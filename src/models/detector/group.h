@@ -16,11 +16,11 @@ class Group {
   const ColumnWarp& warp() const { return warp_; }
   // Whitens by the shrunk covariance within `clusters` clusters, or not at all if that is zero, and
   // then scales so that the squared lengthscale is half of the total variance.
-  void fit_metric(In<float> rows, Index clusters, Random random, Team& team);
+  void fit_metric(In<float> rows, Index clusters, Random random, ThreadPool& pool);
 
-  void place_in_cells(In<float> rows, Random random, Team& team);
+  void place_in_cells(In<float> rows, Random random, ThreadPool& pool);
   // One cell whose noise is so large that only well-populated regions count as known.
-  void place_robustly(In<float> rows, Random random, Team& team);
+  void place_robustly(In<float> rows, Random random, ThreadPool& pool);
 
   // Adds the weighted score of each column of `rows` (features, n).
   void add_scores(float* out, In<float> rows) const;
@@ -29,8 +29,8 @@ class Group {
 
  private:
   void transform(View<float> out, In<float> rows, float* changes) const;
-  Matrix<float> transform_all(In<float> rows, Team& team) const;
-  void build_gps(Team& team);
+  Matrix<float> transform_all(In<float> rows, ThreadPool& pool) const;
+  void build_gps(ThreadPool& pool);
 
   ColumnWarp warp_;
   double weight_ = 1;

@@ -11,7 +11,7 @@ namespace askance {
 namespace {
 
 constexpr double kJitter = 1e-5;
-constexpr double kLeastVariance = 1e-6;
+constexpr double kMinVariance = 1e-6;
 
 }  // namespace
 
@@ -40,7 +40,7 @@ LocalGp::LocalGp(In<float> points, std::span<const Index> counts, double noise)
   const View<double> precisions = scratch<double>(1, size);
   ColumnDots<double>{precisions[0], inverse, inverse}.run();
   for (Index m = 0; m < size; ++m) {
-    const double left_out = std::clamp(1 / precisions[0][m] - noise_at(m), kLeastVariance, 0.999);
+    const double left_out = std::clamp(1 / precisions[0][m] - noise_at(m), kMinVariance, 0.999);
     table_[kCounts][m] = static_cast<float>(counts[m]);
     table_[kLeftOutScores][m] = static_cast<float>(std::log(-std::log1p(-left_out)));
   }
@@ -62,7 +62,7 @@ void LocalGp::score(float* out, View<float> z, const float* extra, float local_s
   ColumnDots<float>{sums[0], whitened, whitened}.run();
   Apply<float>{sums, sums, Function::kLog}.run();
   for (Index i = 0; i < z.cols; ++i)
-    sums[0][i] = std::max(least[0][i] + extra[i] - sums[0][i], float{kLeastVariance});
+    sums[0][i] = std::max(least[0][i] + extra[i] - sums[0][i], float{kMinVariance});
   Apply<float>{sums, sums, Function::kLog}.run();
   for (Index i = 0; i < z.cols; ++i) out[i] = sums[0][i] - local_share * local[0][i];
 }

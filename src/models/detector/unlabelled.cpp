@@ -13,16 +13,16 @@ namespace {
 constexpr double kTrimmedShare = 0.2;
 constexpr double kRankWeight = 1 / 1.3;
 constexpr Index kBins = 33;
-constexpr Index kMostKept = 4096;
+constexpr Index kMaxKept = 4096;
 
 // For each row, the sum over features of -log(a smoothed histogram over its peak), plus the bins
 // that a cell lies beyond the fence.
-std::vector<float> rarity(const ColumnWarp& warp, In<float> rows, Team& team) {
+std::vector<float> rarity(const ColumnWarp& warp, In<float> rows, ThreadPool& pool) {
   const ScratchScope scope;
   const View<float> ends = warp.ends();
   const Matrix<float> z(rows.rows, rows.cols);
   warp.apply(z, rows);
-  team.for_each(z.rows, [&](Index f) {
+  pool.for_each(z.rows, [&](Index f) {
     const float range = ends[f][1] - ends[f][0];
     const float gain = range > 0 ? (kBins - 1) / range : 0;
     const auto inside = [](float place) { return std::clamp<float>(place, 0, kBins - 1); };
@@ -53,7 +53,7 @@ std::vector<Index> common_rows(std::span<const float> rarities, Index first) {
                    static_cast<Index>((1 - kTrimmedShare) * static_cast<double>(sorted.size() - 1));
   std::nth_element(sorted.begin(), cut, sorted.end());
   std::vector<Index> kept;
-  for (Index i = 0; i < std::ssize(rarities) && std::ssize(kept) < kMostKept / 2; ++i) {
+  for (Index i = 0; i < std::ssize(rarities) && std::ssize(kept) < kMaxKept / 2; ++i) {
     if (rarities[i] <= *cut) kept.push_back(first + i);
   }
   return kept;
@@ -62,11 +62,11 @@ std::vector<Index> common_rows(std::span<const float> rarities, Index first) {
 }  // namespace
 
 CrossFit fit_on_unlabelled_rows(In<float> rows, const std::vector<FeatureInfo>& info, Random random,
-                                Team& team) {
+                                ThreadPool& pool) {
   const ScratchScope scope;
-  std::array groups = {Group({ColumnWarp::Kind::kRank, true, rows, info, team}, kRankWeight),
-                       Group({ColumnWarp::Kind::kAsinh, true, rows, info, team}, 1 - kRankWeight)};
-  const std::vector<float> rarities = rarity(groups[1].warp(), rows, team);
+  std::array groups = {Group({ColumnWarp::Kind::kRank, true, rows, info, pool}, kRankWeight),
+                       Group({ColumnWarp::Kind::kAsinh, true, rows, info, pool}, 1 - kRankWeight)};
+  const std::vector<float> rarities = rarity(groups[1].warp(), rows, pool);
   const Index middle = rows.cols / 2;
   std::vector<Index> kept = common_rows(std::span(rarities).first(middle), 0);
   const Index split = std::ssize(kept);
@@ -77,16 +77,16 @@ CrossFit fit_on_unlabelled_rows(In<float> rows, const std::vector<FeatureInfo>& 
   CrossFit fit{{}, std::vector<float>(rows.cols), rows.cols};
   DetectorEncoder first_half;
   for (Index g = 0; g < 2; ++g) {
-    groups[g].fit_metric(common, g, random.fork(g), team);
+    groups[g].fit_metric(common, g, random.fork(g), pool);
     Group twin = groups[g];
-    twin.place_robustly(common.left(split), random.fork(2 + g), team);
+    twin.place_robustly(common.left(split), random.fork(2 + g), pool);
     groups[g].place_robustly(common.col_range(split, common.cols - split), random.fork(4 + g),
-                             team);
+                             pool);
     first_half.add(std::move(twin));
     fit.encoder.add(std::move(groups[g]));
   }
-  fit.encoder.score_all(fit.scores.data(), rows.left(middle), team);
-  first_half.score_all(&fit.scores[middle], rows.col_range(middle, rows.cols - middle), team);
+  fit.encoder.score_all(fit.scores.data(), rows.left(middle), pool);
+  first_half.score_all(&fit.scores[middle], rows.col_range(middle, rows.cols - middle), pool);
   return fit;
 }
 

@@ -7,7 +7,7 @@
 namespace askance {
 namespace {
 
-constexpr Index kMostBins = 256;
+constexpr Index kMaxBins = 256;
 // Features have about unit variance, so a narrower bin is a tie with rounding.
 constexpr double kNarrowest = 1e-5;
 
@@ -46,7 +46,7 @@ void Bins<T>::serialize(const Node& node, Index features) {
   node.tensor("centres", centres_, features);
   node.tensor("edges", edges_, features, most() + 1);
   require(
-      std::ssize(counts_) == features && most() <= kMostBins &&
+      std::ssize(counts_) == features && most() <= kMaxBins &&
           std::ranges::all_of(counts_, [&](Index count) { return count >= 0 && count <= most(); }),
       "the model file is damaged: its bins do not add up");
 }

@@ -12,20 +12,20 @@ constexpr Index kSample = 8192;
 
 double DeepGpMember::work(Index rows) { return training_work(DeepGpRecipe({}, rows)); }
 
-DeepGpMember::DeepGpMember(const Fold<float>& fold, Random random, Team& team) {
+DeepGpMember::DeepGpMember(const Fold<float>& fold, Random random, ThreadPool& pool) {
   const ScratchScope scope;
   // Its own copy of the rows, because the first stage writes residuals into them.
   const RowStore<float> rows(std::ssize(fold.training), fold.rows->width());
   for (Index i = 0; i < rows.rows(); ++i)
     copy(rows.values().row(i), fold.rows->values().row(fold.training[i]));
   stack_.emplace(DeepGpRecipe({}, rows.rows()), fold.features());
-  train_deep_gp(*stack_, rows, fold.sample(kSample).top(fold.features()), random, nullptr, team);
+  train_deep_gp(*stack_, rows, fold.sample(kSample).top(fold.features()), random, nullptr, pool);
   paths_.emplace(*stack_, kPaths, Random());
 }
 
-void DeepGpMember::serialize(const Node& node, Index features, Team& team) {
+void DeepGpMember::serialize(const Node& node, Index features, ThreadPool& pool) {
   if (node.loading()) stack_.emplace(DeepGpRecipe({}, 1), features);
-  serialize_parameters(node.child("parameters"), *stack_, team);
+  serialize_parameters(node.child("parameters"), *stack_, pool);
   if (node.loading()) paths_.emplace(*stack_, kPaths, Random());
 }
 

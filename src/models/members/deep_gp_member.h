@@ -9,14 +9,14 @@ namespace askance {
 class DeepGpMember final : public Member {
  public:
   DeepGpMember() = default;
-  DeepGpMember(const Fold<float>& fold, Random random, Team& team);
+  DeepGpMember(const Fold<float>& fold, Random random, ThreadPool& pool);
 
-  // In the unit of Team::expect.
+  // In the unit of ThreadPool::expect.
   static double work(Index rows);
 
   Index components() const override { return paths_->count(); }
   void predict(In<float> u, const Prediction& out) const override { paths_->predict(u, out); }
-  void serialize(const Node& node, Index features, Team& team) override;
+  void serialize(const Node& node, Index features, ThreadPool& pool) override;
 
  private:
   std::optional<DeepGpStack<float>> stack_;

@@ -218,13 +218,13 @@ double DeepKernelGp<T>::accumulate(const Tile& tile, const Tensors<T>& gradient)
 }
 
 template <class T>
-double DeepKernelGp<T>::finish(Team& team, const Tensors<T>& gradient) {
-  gp_.finish(team, gradient);
+double DeepKernelGp<T>::finish(ThreadPool& pool, const Tensors<T>& gradient) {
+  gp_.finish(pool, gradient);
   return 0;
 }
 
 template <class T>
-void DeepKernelGp<T>::update(Index /*step*/, double /*caution*/, const Tensors<T>& gradient) {
+void DeepKernelGp<T>::update(Index /*step*/, double /*rate_scale*/, const Tensors<T>& gradient) {
   mean_score_ += 0.2 * (std::max(double{gradient[score_sum_][0][0]}, 1e-4) - mean_score_);
 }
 

@@ -67,10 +67,10 @@ class DeepKernelGp final : public Objective<T> {
   Parameters<T>& parameters() override { return parameters_; }
   Index rows() const override { return std::ssize(fold_->training); }
   Index tile_rows() const override { return 128; }
-  bool prepare(Team& team) override { return gp_.prepare(team); }
+  bool prepare(ThreadPool& pool) override { return gp_.prepare(pool); }
   double accumulate(const Tile& tile, const Tensors<T>& gradient) const override;
-  double finish(Team& team, const Tensors<T>& gradient) override;
-  void update(Index step, double caution, const Tensors<T>& gradient) override;
+  double finish(ThreadPool& pool, const Tensors<T>& gradient) override;
+  void update(Index step, double rate_scale, const Tensors<T>& gradient) override;
 
  private:
   Index inputs() const { return std::ssize(layout_.inputs); }

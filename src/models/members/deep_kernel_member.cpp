@@ -14,14 +14,14 @@ constexpr Index kChecks = 40;
 constexpr double kPatience = 0.4;
 // Over the number of validation rows, the gain that a check needs over the start. Where the
 // features say nothing, the luckiest of many checks on a few rows would otherwise win.
-constexpr double kLuck = 2;
+constexpr double kMinImprovement = 2;
 constexpr Index kTile = 128;
 
 }  // namespace
 
 DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<float>& fold,
                                    std::span<const double> gains, Index steps, Index batch,
-                                   Random random, Team& team) {
+                                   Random random, ThreadPool& pool) {
   gp_.emplace(DeepKernelLayout<float>(recipe, fold, gains));
   gp_->initialise(&fold, gains, random.fork(0));
   const View<float> current = gp_->parameters().learned();
@@ -29,7 +29,7 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
   const Matrix<float> best(current);
   // The start is the targets' own distribution, which is right if the features say nothing.
   double best_score =
-      validation_score(fold, team) - kLuck / static_cast<double>(fold.validation.size());
+      validation_score(fold, pool) - kMinImprovement / static_cast<double>(fold.validation.size());
   Index best_step = 0;
   const Index check_interval =
       kAveragingInterval * std::max<Index>(1, steps / (kChecks * kAveragingInterval));
@@ -42,7 +42,7 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
     Combine<float>{average, current, 1 - keep, keep}.run();
     if (done % check_interval != 0 && done != steps) return true;
     std::ranges::swap_ranges(current.span(), average.span());
-    const double score = validation_score(fold, team);
+    const double score = validation_score(fold, pool);
     std::ranges::swap_ranges(current.span(), average.span());
     if (score < best_score) {
       best_score = score;
@@ -62,15 +62,15 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<fl
                           rate,
                           {.first_decay = 0.95, .second_decay = 0.99, .largest_norm = 1},
                           watch};
-  const TrainingSummary summary = train(*gp_, schedule, team);
-  team.advance(static_cast<double>((steps - summary.steps) * batch));
+  const TrainingSummary summary = train(*gp_, schedule, pool);
+  pool.advance(static_cast<double>((steps - summary.steps) * batch));
   copy<float>(current, best);
-  if (!gp_->prepare(team))
+  if (!gp_->prepare(pool))
     throw TrainingError("a deep-kernel member's covariance cannot be factorised");
 }
 
-double DeepKernelMember::validation_score(const Fold<float>& fold, Team& team) {
-  if (!gp_->prepare(team)) return INFINITY;
+double DeepKernelMember::validation_score(const Fold<float>& fold, ThreadPool& pool) {
+  if (!gp_->prepare(pool)) return INFINITY;
   double crps = 0;
   std::vector<double> densities;
   for (std::span<const Index> rest = fold.validation; !rest.empty();
@@ -96,11 +96,11 @@ void DeepKernelMember::predict(In<float> u, const Prediction& out) const {
   std::copy_n(trace.model_variance[0], u.cols, out.model_variance);
 }
 
-void DeepKernelMember::serialize(const Node& node, Index features, Team& team) {
+void DeepKernelMember::serialize(const Node& node, Index features, ThreadPool& pool) {
   DeepKernelLayout<float> loaded;
   (node.loading() ? loaded : gp_->layout()).serialize(node, features);
   if (node.loading()) gp_.emplace(std::move(loaded));
-  serialize_parameters(node.child("parameters"), *gp_, team);
+  serialize_parameters(node.child("parameters"), *gp_, pool);
 }
 
 }  // namespace askance

@@ -11,14 +11,14 @@ class DeepKernelMember final : public Member {
   // the fold's validation rows.
   DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<float>& fold,
                    std::span<const double> gains, Index steps, Index batch, Random random,
-                   Team& team);
+                   ThreadPool& pool);
 
   Index components() const override { return gp_->components(); }
   void predict(In<float> u, const Prediction& out) const override;
-  void serialize(const Node& node, Index features, Team& team) override;
+  void serialize(const Node& node, Index features, ThreadPool& pool) override;
 
  private:
-  double validation_score(const Fold<float>& fold, Team& team);
+  double validation_score(const Fold<float>& fold, ThreadPool& pool);
 
   std::optional<DeepKernelGp<float>> gp_;
 };

@@ -56,7 +56,7 @@ void ExactGp::initialise(const Fold<float>* fold) {
 double ExactGp::noise() const { return amplitude(kNoise) + kNoiseFloor; }
 
 // The warp is u + sum_k bend_k share_k, which has slope one outside the bins.
-bool ExactGp::prepare(Team& /*team*/) {
+bool ExactGp::prepare(ThreadPool& /*pool*/) {
   Apply<double>{parameters_[scales_], parameters_[log_scales_], Function::kExp}.run();
   for (Index f = 0; f < features_; ++f) {
     for (Index b = first_bin_[f]; b < first_bin_[f + 1]; ++b) {
@@ -171,7 +171,7 @@ double ExactGp::accumulate(const Tile& tile, const Tensors<double>& gradient) co
   return value;
 }
 
-double ExactGp::finish(Team& /*team*/, const Tensors<double>& gradient) {
+double ExactGp::finish(ThreadPool& /*pool*/, const Tensors<double>& gradient) {
   const double weight = 1 / static_cast<double>(rows());
   double value = 0;
   for (const auto& [slot, row, centre, deviation, pull, knee] : priors_) {

@@ -46,9 +46,9 @@ class ExactGp final : public Objective<double> {
   Parameters<double>& parameters() override { return parameters_; }
   Index rows() const override { return std::ssize(fold_->training); }
   Index tile_rows() const override { return rows(); }
-  bool prepare(Team& team) override;
+  bool prepare(ThreadPool& pool) override;
   double accumulate(const Tile& tile, const Tensors<double>& gradient) const override;
-  double finish(Team& team, const Tensors<double>& gradient) override;
+  double finish(ThreadPool& pool, const Tensors<double>& gradient) override;
 
  private:
   // Normal on a logarithm, with a further downward pull that fades `knee` below the centre.

@@ -24,7 +24,7 @@ View<double> explained(In<T> inverse, In<T> k) {
 }  // namespace
 
 ExactMember::ExactMember(const Bins<double>& bins, const Fold<float>& fold, Index steps,
-                         Index batch, Random random, Team& team) {
+                         Index batch, Random random, ThreadPool& pool) {
   gp_.emplace(bins, fold.features()).initialise(&fold);
   const Index rows = std::ssize(fold.training);
   const Schedule schedule{
@@ -33,16 +33,16 @@ ExactMember::ExactMember(const Bins<double>& bins, const Fold<float>& fold, Inde
       .random = random,
       .rate = [&](Index step) { return kRate * std::min(1.0, 2 * cosine_decay(step, steps)); },
       .adam = {.first_decay = 0.8, .second_decay = 0.95}};
-  train(*gp_, schedule, team);
+  train(*gp_, schedule, pool);
 }
 
-void ExactMember::blend(ExactMember& other, double share, Team& team) {
+void ExactMember::blend(ExactMember& other, double share, ThreadPool& pool) {
   Combine<double>{gp_->parameters().learned(), other.gp_->parameters().learned(), share, 1 - share}
       .run();
-  gp_->prepare(team);
+  gp_->prepare(pool);
 }
 
-void ExactMember::condition(In<float> rows, Team& team) {
+void ExactMember::condition(In<float> rows, ThreadPool& pool) {
   const ScratchScope scope;
   const Index n = rows.cols;
   rows_ = Matrix<float>(rows);
@@ -54,7 +54,7 @@ void ExactMember::condition(In<float> rows, Team& team) {
     turned_[1 + part] = Matrix<double>(by_row.scaled[part]);
 
   const Matrix<double> k(n, n);
-  team.for_ranges(n, kBand, [&](Index first, Index count) {
+  pool.for_ranges(n, kBand, [&](Index first, Index count) {
     const auto band = [&](View<double> all) { return all.row_range(first, count); };
     const auto rest = [&](View<double> all) { return all.col_range(first, n - first); };
     gp_->kernel(rest(band(k)),
@@ -82,9 +82,9 @@ Matrix<double> ExactMember::leave_one_out() const {
 
 void ExactMember::forget_rows() { inverse_ = {}; }
 
-void ExactMember::keep_for_prediction(In<float> rows, Team& team) {
+void ExactMember::keep_for_prediction(In<float> rows, ThreadPool& pool) {
   const ScratchScope scope;
-  condition(rows, team);
+  condition(rows, pool);
   if (gp_->noise() <
       kNoiseForFloat *
           std::ranges::max(gp_->prior_variance(gp_->inputs(widened<float>(rows_))).span()))
@@ -124,17 +124,17 @@ void ExactMember::predict(In<float> u, const Prediction& out) const {
 }
 
 // The factor would be most of the file, so loading computes it again.
-void ExactMember::serialize(const Node& node, Index features, Team& team) {
+void ExactMember::serialize(const Node& node, Index features, ThreadPool& pool) {
   Bins<double> loaded;
   (node.loading() ? loaded : gp_->bins()).serialize(node.child("bins"), features);
   if (node.loading()) gp_.emplace(std::move(loaded), features);
-  serialize_parameters(node.child("parameters"), *gp_, team);
+  serialize_parameters(node.child("parameters"), *gp_, pool);
   node.tensor("shape", shape_, 3, kShapeComponents);
   node.tensor("rows", rows_, features + 1);
-  require_between("the exact GP's number of rows", rows_.cols, 1, kMostRows);
-  require(gp_->bins().most() <= kMostBins,
+  require_between("the exact GP's number of rows", rows_.cols, 1, kMaxRows);
+  require(gp_->bins().most() <= kMaxBins,
           "the model file is damaged: the exact GP has too many bins");
-  if (node.loading()) keep_for_prediction(Matrix<float>(rows_), team);
+  if (node.loading()) keep_for_prediction(Matrix<float>(rows_), pool);
 }
 
 }  // namespace askance

@@ -11,24 +11,24 @@ namespace askance {
 // errors, as three Gaussians.
 class ExactMember final : public Member {
  public:
-  static constexpr Index kMostRows = 4000;
-  static constexpr Index kMostBins = 8;
+  static constexpr Index kMaxRows = 4000;
+  static constexpr Index kMaxBins = 8;
 
   ExactMember() = default;
   // Learns the kernel on the fold's training rows.
   ExactMember(const Bins<double>& bins, const Fold<float>& fold, Index steps, Index batch,
-              Random random, Team& team);
+              Random random, ThreadPool& pool);
 
   const ExactGp& gp() const { return *gp_; }
   // Moves the kernel's parameters a share of the way to another's.
-  void blend(ExactMember& other, double share, Team& team);
+  void blend(ExactMember& other, double share, ThreadPool& pool);
   // `rows` is (features + target, n).
-  void condition(In<float> rows, Team& team);
+  void condition(In<float> rows, ThreadPool& pool);
   // The mean and the variance of each conditioning row's target given all the others, (2, n).
   Matrix<double> leave_one_out() const;
   void forget_rows();
   // `condition`, and then the factor in float where that is precise enough, which halves its cost.
-  void keep_for_prediction(In<float> rows, Team& team);
+  void keep_for_prediction(In<float> rows, ThreadPool& pool);
 
   // `errors` are held-out errors over their predicted deviations.
   void fit_shape(std::span<const double> errors) { shape_ = fit_error_shape(errors); }
@@ -37,7 +37,7 @@ class ExactMember final : public Member {
 
   Index components() const override { return kShapeComponents; }
   void predict(In<float> u, const Prediction& out) const override;
-  void serialize(const Node& node, Index features, Team& team) override;
+  void serialize(const Node& node, Index features, ThreadPool& pool) override;
 
  private:
   std::optional<ExactGp> gp_;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/random.h"
-#include "compute/team.h"
+#include "compute/thread_pool.h"
 #include "models/prediction.h"
 #include "train/row_store.h"
 
@@ -34,9 +34,9 @@ struct Fold {
 // blurred ones, and the floor keeps one outlier from deciding.
 inline double held_out_loss(double mean_crps, std::span<const double> log_densities) {
   constexpr double kDensityWeight = 0.2;
-  constexpr double kLeastLogDensity = -8;
+  constexpr double kMinLogDensity = -8;
   double sum = 0;
-  for (const double value : log_densities) sum += std::max(value, kLeastLogDensity);
+  for (const double value : log_densities) sum += std::max(value, kMinLogDensity);
   return std::log(std::max(mean_crps, 1e-30)) -
          kDensityWeight * sum / static_cast<double>(log_densities.size());
 }
@@ -49,7 +49,7 @@ class Member {
   virtual Index components() const = 0;
   // `u` is (scaled features, n).
   virtual void predict(In<float> u, const Prediction& out) const = 0;
-  virtual void serialize(const Node& node, Index features, Team& team) = 0;
+  virtual void serialize(const Node& node, Index features, ThreadPool& pool) = 0;
 };
 
 }  // namespace askance

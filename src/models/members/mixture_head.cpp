@@ -8,11 +8,11 @@
 namespace askance {
 namespace {
 
-constexpr Index kMostSpikes = 8;
-constexpr Index kLeastTies = 5;
-constexpr double kLeastSpikeShare = 0.05;
+constexpr Index kMaxSpikes = 8;
+constexpr Index kMinTies = 5;
+constexpr double kMinSpikeShare = 0.05;
 constexpr double kSpikeVariance = 1e-8;
-constexpr double kLeastDeviation = 1e-3;
+constexpr double kMinDeviation = 1e-3;
 // Before the softplus of the five widths and of the shared scale.
 template <class T>
 constexpr T kWidthGains[] = {2, 2, 2, 2, 2, 3};
@@ -30,10 +30,10 @@ MixtureHead<T>::MixtureHead(std::span<const T> targets) {
   for (auto first = sorted.begin(), end = first; first != sorted.end(); first = end) {
     end = std::upper_bound(first, sorted.end(), *first);
     const double share = static_cast<double>(end - first) / n;
-    if (share >= kLeastSpikeShare && end - first >= kLeastTies) spikes.emplace_back(share, *first);
+    if (share >= kMinSpikeShare && end - first >= kMinTies) spikes.emplace_back(share, *first);
   }
   std::sort(spikes.begin(), spikes.end(), std::greater());
-  spikes.resize(std::min<size_t>(spikes.size(), kMostSpikes));
+  spikes.resize(std::min<size_t>(spikes.size(), kMaxSpikes));
 
   offsets_ = Matrix<T>(3, kFree + std::ssize(spikes));
   double rest = 1;
@@ -79,7 +79,7 @@ typename MixtureHead<T>::Trace MixtureHead<T>::forward(In<T> outputs, In<T> extr
   add(trace.places, means.top(kFree));
   copy(means.top(kFree), outputs.row(outputs.rows - 1).repeated(kFree));
   Hadamard<T>{means.top(kFree), trace.places, scale, 1, true}.run();
-  fill(trace.deviations, static_cast<T>(kLeastDeviation));
+  fill(trace.deviations, static_cast<T>(kMinDeviation));
   Hadamard<T>{trace.deviations, trace.widths.top(kFree), scale, 1, true}.run();
   Hadamard<T>{variances.top(kFree), trace.deviations, trace.deviations}.run();
   add(variances.top(kFree), extra_variance.repeated(kFree));
@@ -115,7 +115,7 @@ View<T> MixtureHead<T>::backward(const Trace& trace, const Mixture<T>& adjoint,
 template <class T>
 void MixtureHead<T>::serialize(const Node& node) {
   node.tensor("offsets", offsets_, 3);
-  require_between("the number of a member's components", components(), kFree, kFree + kMostSpikes);
+  require_between("the number of a member's components", components(), kFree, kFree + kMaxSpikes);
 }
 
 template class MixtureHead<float>;

@@ -20,8 +20,8 @@ Matrix<float> blobs(Index count, Index blobs, double deviation) {
 }
 
 TEST(KMeans, FindsSeparateBlobs) {
-  Team team;
-  const Clusters found = kmeans(blobs(700, 7, 0.1), 7, 3, Random(2), team);
+  ThreadPool pool;
+  const Clusters found = kmeans(blobs(700, 7, 0.1), 7, 3, Random(2), pool);
   ASSERT_EQ(found.counts, std::vector<Index>(7, 100));
   for (Index i = 0; i < 700; ++i) {
     EXPECT_NEAR(found.centres[found.labels[i]][0], 20 * (i % 7), 0.05);
@@ -30,9 +30,9 @@ TEST(KMeans, FindsSeparateBlobs) {
 }
 
 TEST(KMeans, GivesNoMoreClustersThanDistinctPoints) {
-  Team team;
-  EXPECT_EQ(kmeans(blobs(90, 3, 0), 10, 3, Random(2), team).counts, std::vector<Index>(3, 30));
-  EXPECT_EQ(kmeans(blobs(1, 1, 0), 10, 3, Random(2), team).counts, std::vector<Index>{1});
+  ThreadPool pool;
+  EXPECT_EQ(kmeans(blobs(90, 3, 0), 10, 3, Random(2), pool).counts, std::vector<Index>(3, 30));
+  EXPECT_EQ(kmeans(blobs(1, 1, 0), 10, 3, Random(2), pool).counts, std::vector<Index>{1});
 }
 
 TEST(KMeans, FindsTheNearestCentre) {

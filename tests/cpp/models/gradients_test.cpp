@@ -2,26 +2,26 @@
 
 #include "compute/arithmetic.h"
 #include "compute/require.h"
+#include "fixtures/objectives.h"
+#include "fixtures/tables.h"
 #include "models/baselines/conditional_vae.h"
 #include "models/baselines/deviation_network.h"
 #include "models/members/deep_kernel.h"
 #include "models/members/exact_gp.h"
-#include "specimens/objectives.h"
-#include "specimens/tables.h"
 #include "train/executor.h"
 
 namespace askance {
 namespace {
 
-using namespace specimens;
+using namespace fixtures;
 
 // Compares each parameter's gradient with a central difference along a random direction.
 void expect_exact_gradient(Objective<double>& objective, Index batch) {
   constexpr double kStep = 1e-6;
-  Team team({.threads = 1});
+  ThreadPool pool({.threads = 1});
   Parameters<double>& parameters = objective.parameters();
   Executor<double> executor(objective, batch);
-  const auto value = [&] { return executor.evaluate(first_rows(batch), Random(5), team); };
+  const auto value = [&] { return executor.evaluate(first_rows(batch), Random(5), pool); };
   const double size = 1 + std::abs(value());
   const Matrix<double> gradient(executor.gradient().learned);
   const Matrix<double> start(parameters.learned());
@@ -46,8 +46,8 @@ void expect_exact_gradient(Objective<double>& objective, Index batch) {
 
 void check_autoencoder(AutoencoderKind kind, const AutoencoderOptions& options,
                        const Table& table) {
-  SmallAutoencoder specimen(kind, options, table);
-  expect_exact_gradient(*specimen.model, table.rows());
+  SmallAutoencoder fixture(kind, options, table);
+  expect_exact_gradient(*fixture.model, table.rows());
 }
 
 TEST(Gradient, OfTheGpVaeWithEachKernel) {
@@ -103,8 +103,8 @@ TEST(Gradient, OfEachDeepGp) {
             bound == "vi" ? Inference::kVariational : Inference::kImportanceWeighted;
         options.joint = bound == "joint iwvi";
         options.inner_posterior = posterior;
-        SmallDeepGp specimen(options, 30);
-        expect_exact_gradient(specimen.stack, 19);
+        SmallDeepGp fixture(options, 30);
+        expect_exact_gradient(fixture.stack, 19);
       }
     }
   }
@@ -113,8 +113,8 @@ TEST(Gradient, OfEachDeepGp) {
 TEST(Gradient, OfADeepGpThatCarriesItsLatentVariables) {
   DeepGPOptions options = small_deep_gp("LV-GP-LV-GP-GP");
   options.schedule = DeepGPSchedule::kFast;
-  SmallDeepGp specimen(options, 30);
-  expect_exact_gradient(specimen.stack, 19);
+  SmallDeepGp fixture(options, 30);
+  expect_exact_gradient(fixture.stack, 19);
 }
 
 TEST(Gradient, OfTheDeepKernelGp) {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "specimens/forgery.h"
+#include "fixtures/forgery.h"
 
 namespace askance {
 namespace {
@@ -77,7 +77,7 @@ TEST(Archive, RefusesEveryChangedByteAndEveryCut) {
 
 TEST(Archive, NamesTheFaultOfAForgedHeader) {
   const std::string cases[][3] = {
-      {R"("version":"1")", R"("version":"2")", "upgrade Askance"},
+      {R"("version":"2")", R"("version":"3")", "upgrade Askance"},
       {R"("askance")", R"("other")", "not an Askance model"},
       {"[2,3]", "[3,2]", "wrong type or shape"},
       {"[2,3]", "[2,3,1]", "two whole numbers"},
@@ -94,7 +94,7 @@ TEST(Archive, NamesTheFaultOfAForgedHeader) {
       {"0.1,", std::string(40, '[') + std::string(40, ']') + ",", "nested too deeply"},
   };
   for (const auto& [from, to, message] : cases) {
-    const std::string found = complaint(specimens::forged(to_bytes(example()), from, to));
+    const std::string found = complaint(fixtures::forged(to_bytes(example()), from, to));
     EXPECT_NE(found.find(message), std::string::npos) << to << ": " << found;
   }
 }

@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "askance/errors.h"
-#include "specimens/folder.h"
+#include "fixtures/folder.h"
 
 namespace askance {
 namespace {
@@ -17,7 +17,7 @@ struct File : testing::Test {
   File() { write_file_atomically(path, "old"); }
   Index files() const { return std::distance(fs::directory_iterator(folder.path), {}); }
 
-  specimens::Folder folder;
+  fixtures::Folder folder;
   fs::path path = folder.path / "model";
 };
 

@@ -4,12 +4,12 @@
 
 #include "askance/askance.h"
 #include "compute/random.h"
-#include "specimens/tables.h"
+#include "fixtures/tables.h"
 
 namespace askance {
 namespace {
 
-using namespace specimens;
+using namespace fixtures;
 
 Table range_of(const Table& table, Index first, Index end) {
   std::vector<Index> rows(end - first);

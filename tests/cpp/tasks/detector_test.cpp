@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "specimens/tables.h"
+#include "fixtures/tables.h"
 
 namespace askance {
 namespace {
 
-using namespace specimens;
+using namespace fixtures;
 
 const Detector& detector() {
   static const Detector fitted = Detector::fit(numbers(1000), {.alpha = 0.1}).detector;

@@ -1,13 +1,13 @@
 #include <gtest/gtest.h>
 
 #include "askance/askance.h"
-#include "specimens/objectives.h"
-#include "specimens/tables.h"
+#include "fixtures/objectives.h"
+#include "fixtures/tables.h"
 
 namespace askance {
 namespace {
 
-using namespace specimens;
+using namespace fixtures;
 
 // A skewed target gives the Regressor a warped scale, on which no closed form applies.
 Predictor fit(bool skewed) {

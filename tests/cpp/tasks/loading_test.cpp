@@ -2,16 +2,16 @@
 
 #include "askance/askance.h"
 #include "compute/arithmetic.h"
-#include "specimens/forgery.h"
-#include "specimens/objectives.h"
-#include "specimens/tables.h"
+#include "fixtures/forgery.h"
+#include "fixtures/objectives.h"
+#include "fixtures/tables.h"
 #include "store/archive.h"
 
 // Files with a true checksum and content that no fit gives.
 namespace askance {
 namespace {
 
-using namespace specimens;
+using namespace fixtures;
 
 void expect_refusal(const std::string& bytes, const std::string& cause) {
   try {

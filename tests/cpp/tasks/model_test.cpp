@@ -4,14 +4,14 @@
 #include <map>
 #include <thread>
 
-#include "specimens/folder.h"
-#include "specimens/models.h"
-#include "specimens/tables.h"
+#include "fixtures/folder.h"
+#include "fixtures/models.h"
+#include "fixtures/tables.h"
 
 namespace askance {
 namespace {
 
-using namespace specimens;
+using namespace fixtures;
 
 constexpr Index kRows = 150;
 

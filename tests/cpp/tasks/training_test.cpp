@@ -1,14 +1,14 @@
 #include <gtest/gtest.h>
 
 #include "askance/askance.h"
-#include "specimens/folder.h"
-#include "specimens/objectives.h"
-#include "specimens/tables.h"
+#include "fixtures/folder.h"
+#include "fixtures/objectives.h"
+#include "fixtures/tables.h"
 
 namespace askance {
 namespace {
 
-using namespace specimens;
+using namespace fixtures;
 
 TEST(Training, RaisesTheBound) {
   AutoencoderOptions options = small_autoencoder();

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
+#include "fixtures/objectives.h"
+#include "fixtures/tables.h"
 #include "models/members/deep_kernel.h"
-#include "specimens/objectives.h"
-#include "specimens/tables.h"
 #include "train/trainer.h"
 
 // The linker sends each `new` through these. Replacing the operators would displace a sanitizer's.
@@ -30,11 +30,11 @@ void* __wrap__ZnwmSt11align_val_t(size_t size, std::align_val_t alignment) {
 namespace askance {
 namespace {
 
-using namespace specimens;
+using namespace fixtures;
 
 // The steps include a snapshot.
 void expect_steps_allocate_nothing(Objective<double>& objective) {
-  Team team({.threads = 1});
+  ThreadPool pool({.threads = 1});
   const long before = allocations;
   long after_first = 0;
   long after_last = 0;
@@ -43,21 +43,21 @@ void expect_steps_allocate_nothing(Objective<double>& objective) {
     return true;
   };
   train(objective, {.steps = 55, .batch = 40, .rate = [](Index) { return 1e-3; }, .watch = watch},
-        team);
+        pool);
   EXPECT_GT(after_first, before);
   EXPECT_EQ(after_last, after_first);
 }
 
 TEST(AStepAllocatesNothing, InAnAutoencoder) {
   for (const auto kind : {AutoencoderKind::kGpVae, AutoencoderKind::kInfoVae}) {
-    SmallAutoencoder specimen(kind, small_autoencoder(), mixed(50));
-    expect_steps_allocate_nothing(*specimen.model);
+    SmallAutoencoder fixture(kind, small_autoencoder(), mixed(50));
+    expect_steps_allocate_nothing(*fixture.model);
   }
 }
 
 TEST(AStepAllocatesNothing, InADeepGp) {
-  SmallDeepGp specimen(small_deep_gp("LV-GP-GP"), 50);
-  expect_steps_allocate_nothing(specimen.stack);
+  SmallDeepGp fixture(small_deep_gp("LV-GP-GP"), 50);
+  expect_steps_allocate_nothing(fixture.stack);
 }
 
 TEST(AStepAllocatesNothing, InADeepKernelGp) {

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "specimens/folder.h"
+#include "fixtures/folder.h"
 #include "train/checkpoint.h"
 
 namespace askance {
@@ -26,7 +26,7 @@ class Bowl : public Objective<double> {
   Parameters<double>& parameters() override { return parameters_; }
   Index rows() const override { return 1; }
   Index tile_rows() const override { return 1; }
-  bool prepare(Team& /*team*/) override {
+  bool prepare(ThreadPool& /*pool*/) override {
     ++evaluations_;
     return !has(Fault::kFactorisation);
   }
@@ -34,7 +34,7 @@ class Bowl : public Objective<double> {
     gradient[x_][0][0] += has(Fault::kGradient) ? INFINITY : -2 * (x() - 3);
     return has(Fault::kValue) ? NAN : -std::pow(x() - 3, 2);
   }
-  double finish(Team& /*team*/, const Tensors<double>& /*gradient*/) override { return 0; }
+  double finish(ThreadPool& /*pool*/, const Tensors<double>& /*gradient*/) override { return 0; }
 
  private:
   bool has(Fault fault) const { return fault == fault_ && fails_(evaluations_); }
@@ -48,9 +48,9 @@ class Bowl : public Objective<double> {
 
 TrainingSummary run(Bowl& bowl, Index steps, std::function<double(Index)> rate,
                     std::function<bool(Index)> watch = {}) {
-  Team team;
+  ThreadPool pool;
   return train(
-      bowl, {.steps = steps, .batch = 1, .rate = std::move(rate), .watch = std::move(watch)}, team);
+      bowl, {.steps = steps, .batch = 1, .rate = std::move(rate), .watch = std::move(watch)}, pool);
 }
 
 TEST(Trainer, TakesAdamsSteps) {
@@ -94,9 +94,9 @@ TEST(Trainer, GivesUpOnAFaultThatStays) {
 }
 
 TEST(Trainer, ResumesFromItsLastCheckpoint) {
-  const specimens::Folder folder;
+  const fixtures::Folder folder;
   const auto resume = [&](Bowl& bowl, Index stop) {
-    Team team;
+    ThreadPool pool;
     Checkpoint checkpoint(folder.path / "checkpoint", 30, 1);
     Index taken = 0;
     train(bowl,
@@ -105,7 +105,7 @@ TEST(Trainer, ResumesFromItsLastCheckpoint) {
            .rate = [](Index) { return 0.02; },
            .watch = [&](Index) { return ++taken < stop; },
            .checkpoint = &checkpoint},
-          team);
+          pool);
     return taken;
   };
   Bowl unbroken, broken, resumed;

@@ -9,14 +9,14 @@ namespace askance {
 // Fills a gap with its expectation given the row's other cells: a kernel-weighted mean of the
 // donors (a sample of training rows), with distances over the cells that the row has. The kernel's
 // width is chosen on held-out cells, so that unrelated columns fall back to the mean.
-class GapFiller {
+class Imputer {
  public:
-  GapFiller() = default;
+  Imputer() = default;
   // `sample` is (features, rows) in random order, with NaN for gaps.
-  GapFiller(const Schema& schema, In<float> sample, Random random);
+  Imputer(const Schema& schema, In<float> sample, Random random);
 
   template <class T>
-  void fill_gaps(View<T> features) const;
+  void impute(View<T> features) const;
 
   void serialize(const Node& node, Index features);
 

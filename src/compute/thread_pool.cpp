@@ -1,4 +1,4 @@
-#include "compute/team.h"
+#include "compute/thread_pool.h"
 
 #include <sched.h>
 
@@ -16,7 +16,7 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kReportInterval = std::chrono::milliseconds(50);
 // The phases of a step last tens of microseconds, which is less than waking a thread takes.
 constexpr auto kSpinTime = std::chrono::microseconds(500);
-constexpr int kMostThreads = 1024;
+constexpr int kMaxThreads = 1024;
 
 int usable_cores() {
 #if defined(__linux__)
@@ -30,14 +30,14 @@ int usable_cores() {
 
 // Eigen's pool, with workers that linger between phases. Tasks are claimed one at a time, so the
 // caller never waits for a worker that the system has not scheduled.
-class Team::Helpers {
+class ThreadPool::Helpers {
  public:
   explicit Helpers(int count) : pool_(count, false) {}
   ~Helpers() { closing_ = true; }
   Helpers(const Helpers&) = delete;
   Helpers& operator=(const Helpers&) = delete;
 
-  void share(Team& team, Index count, const void* task, Call call) {
+  void share(ThreadPool& pool, Index count, const void* task, Call call) {
     job_ = {task, call, count};
     failure_ = nullptr;
     failed_ = false;
@@ -47,17 +47,17 @@ class Team::Helpers {
       ++lingering_;
       pool_.Schedule([this] { linger(); });
     }
-    while (work()) team.poll();
+    while (work()) pool.poll();
     const auto spin_until = Clock::now() + 4 * kSpinTime;
     while (unfinished_ > 0) {
-      team.poll();
+      pool.poll();
       if (Clock::now() < spin_until) {
         std::this_thread::yield();
       } else {
         std::this_thread::sleep_for(kSpinTime / 4);
       }
     }
-    team.sharing_ = false;
+    pool.sharing_ = false;
     if (failure_) std::rethrow_exception(failure_);
   }
 
@@ -108,12 +108,12 @@ class Team::Helpers {
   Eigen::ThreadPool pool_;  // last, so that its threads end first
 };
 
-Team::Team(Runtime runtime)
+ThreadPool::ThreadPool(Runtime runtime)
     : runtime_(std::move(runtime)), next_report_(Clock::now() + kReportInterval) {}
 
-Team::~Team() { trim_scratch(); }
+ThreadPool::~ThreadPool() { trim_scratch(); }
 
-void Team::poll() {
+void ThreadPool::poll() {
   if (!runtime_.progress || cancelled_ || std::this_thread::get_id() != owner_) return;
   if (Clock::now() < next_report_) return;
   const double share = expected_ > 0 ? static_cast<double>(done_) / expected_ : 0;
@@ -121,7 +121,7 @@ void Team::poll() {
   next_report_ = Clock::now() + kReportInterval;
 }
 
-void Team::run(Index count, const void* task, Call call) {
+void ThreadPool::run(Index count, const void* task, Call call) {
   const auto guarded = [&](Index i) {
     poll();
     if (cancelled_) throw Cancelled();
@@ -133,7 +133,7 @@ void Team::run(Index count, const void* task, Call call) {
     for (Index i = 0; i < count; ++i) guarded(i);
     return;
   }
-  if (!helpers_) helpers_ = std::make_unique<Helpers>(std::min(runtime_.threads, kMostThreads) - 1);
+  if (!helpers_) helpers_ = std::make_unique<Helpers>(std::min(runtime_.threads, kMaxThreads) - 1);
   sharing_ = true;
   helpers_->share(*this, count, &guarded, [](const void* erased, Index i) {
     (*static_cast<decltype(&guarded)>(erased))(i);

@@ -1,4 +1,4 @@
-#include "table/gap_filler.h"
+#include "table/imputer.h"
 
 #include <cmath>
 
@@ -9,7 +9,7 @@
 namespace askance {
 namespace {
 
-constexpr Index kMostDonors = 512;
+constexpr Index kMaxDonors = 512;
 // A table without gaps will rarely need its donors, and they take room in the model.
 constexpr Index kSpareDonors = 128;
 constexpr Index kProbes = 128;
@@ -20,7 +20,7 @@ constexpr float kClip = 6;
 float clipped(float x) { return std::clamp(x, -kClip, kClip); }
 
 template <class T>
-bool has_gap(View<T> values) {
+bool has_missing(View<T> values) {
   return std::isnan(dot<std::remove_const_t<T>>(values));
 }
 
@@ -48,10 +48,10 @@ void fill_with_means(View<float> rows, In<float> sample) {
 
 }  // namespace
 
-GapFiller::GapFiller(const Schema& schema, In<float> sample, Random random) {
+Imputer::Imputer(const Schema& schema, In<float> sample, Random random) {
   const ScratchScope scope;
   const Index probes = std::min(kProbes, sample.cols / 4);
-  const Index donors = std::min(has_gap(sample) ? kMostDonors : kSpareDonors, sample.cols);
+  const Index donors = std::min(has_missing(sample) ? kMaxDonors : kSpareDonors, sample.cols);
   donors_ = Matrix<float>(sample.left(std::min(donors, sample.cols - probes)));
   fill_with_means(donors_, sample);
   prepare();
@@ -95,7 +95,7 @@ GapFiller::GapFiller(const Schema& schema, In<float> sample, Random random) {
   prepare();
 }
 
-void GapFiller::prepare() {
+void Imputer::prepare() {
   compared_ = Matrix<float>(2 * donors_.rows, donors_.cols);
   for (Index f = 0; f < donors_.rows; ++f) {
     for (Index m = 0; m < donors_.cols; ++m) {
@@ -106,7 +106,7 @@ void GapFiller::prepare() {
   }
 }
 
-View<float> GapFiller::closeness(In<float> rows) const {
+View<float> Imputer::closeness(In<float> rows) const {
   const View<float> out = scratch<float>(donors_.cols, rows.cols);
   const View<float> present = scratch<float>(2 * rows.rows, rows.cols);
   for (Index f = 0; f < rows.rows; ++f) {
@@ -120,7 +120,7 @@ View<float> GapFiller::closeness(In<float> rows) const {
   return out;
 }
 
-View<float> GapFiller::expectations(In<float> closeness, float sharpness) const {
+View<float> Imputer::expectations(In<float> closeness, float sharpness) const {
   const View<float> out = scratch<float>(donors_.rows, closeness.cols);
   const View<float> weights = scratch_like(closeness);
   Combine<float>{weights, closeness, sharpness}.run();
@@ -130,7 +130,7 @@ View<float> GapFiller::expectations(In<float> closeness, float sharpness) const 
 }
 
 template <class T>
-void GapFiller::fill_gaps(View<T> features) const {
+void Imputer::impute(View<T> features) const {
   const ScratchScope scope;
   const View<T> sums = scratch<T>(1, features.cols);
   ColumnDots<T>{sums[0], features}.run();
@@ -152,12 +152,12 @@ void GapFiller::fill_gaps(View<T> features) const {
   }
 }
 
-template void GapFiller::fill_gaps(View<float>) const;
-template void GapFiller::fill_gaps(View<double>) const;
+template void Imputer::impute(View<float>) const;
+template void Imputer::impute(View<double>) const;
 
-void GapFiller::serialize(const Node& node, Index features) {
+void Imputer::serialize(const Node& node, Index features) {
   node.tensor("donors", donors_, features);
-  require_between("the number of donors", donors_.cols, 1, kMostDonors);
+  require_between("the number of donors", donors_.cols, 1, kMaxDonors);
   node.bounded("sharpness", sharpness_, 0, 1e6);
   if (node.loading()) prepare();
 }

@@ -13,12 +13,12 @@ namespace askance {
 
 // The threads, the progress report and the cancellation of one call into the library. Threads start
 // when they are first needed and end with the call, so none exists across a fork.
-class Team {
+class ThreadPool {
  public:
-  explicit Team(Runtime runtime = {});
-  ~Team();
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
+  explicit ThreadPool(Runtime runtime = {});
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
 
   // Runs task(0) ... task(count - 1), each in a scratch scope of its own, and rethrows the first
   // exception. A call from inside a task runs on that task's thread.

@@ -1,4 +1,4 @@
-#include "compute/team.h"
+#include "compute/thread_pool.h"
 
 #include <gtest/gtest.h>
 
@@ -9,15 +9,15 @@ namespace askance {
 namespace {
 
 class Threads : public testing::TestWithParam<int> {};
-INSTANTIATE_TEST_SUITE_P(Team, Threads, testing::Values(1, 2, 5));
+INSTANTIATE_TEST_SUITE_P(ThreadPool, Threads, testing::Values(1, 2, 5));
 
 TEST_P(Threads, RunEachNestedTaskOnce) {
-  Team team({.threads = GetParam()});
+  ThreadPool pool({.threads = GetParam()});
   for (Index count = 0; count < 40; ++count) {
     std::vector<int> runs(count);
-    team.for_ranges(count, 3, [&](Index first, Index size) {
+    pool.for_ranges(count, 3, [&](Index first, Index size) {
       const std::thread::id outer = std::this_thread::get_id();
-      team.for_each(size, [&](Index i) {
+      pool.for_each(size, [&](Index i) {
         if (count > 3) {
           EXPECT_EQ(std::this_thread::get_id(), outer);
         }
@@ -29,35 +29,35 @@ TEST_P(Threads, RunEachNestedTaskOnce) {
 }
 
 TEST_P(Threads, PassOnAnExceptionAndWorkAfterIt) {
-  Team team({.threads = GetParam()});
+  ThreadPool pool({.threads = GetParam()});
   const auto fail_once = [](Index i) {
     if (i == 17) throw InputError("no");
   };
-  EXPECT_THROW(team.for_each(50, fail_once), InputError);
+  EXPECT_THROW(pool.for_each(50, fail_once), InputError);
   std::atomic<Index> sum = 0;
-  team.for_each(50, [&](Index i) { sum += i; });
+  pool.for_each(50, [&](Index i) { sum += i; });
   EXPECT_EQ(sum, 50 * 49 / 2);
 }
 
 TEST_P(Threads, ReportOnTheCallingThreadAndStopWhenTold) {
   const std::thread::id caller = std::this_thread::get_id();
   std::vector<double> reports;
-  Team team({GetParam(), [&](double share) {
-               EXPECT_EQ(std::this_thread::get_id(), caller);
-               reports.push_back(share);
-               return false;
-             }});
-  team.expect(4);
-  team.advance(1);
+  ThreadPool pool({GetParam(), [&](double share) {
+                     EXPECT_EQ(std::this_thread::get_id(), caller);
+                     reports.push_back(share);
+                     return false;
+                   }});
+  pool.expect(4);
+  pool.advance(1);
   const auto wait = [](Index) { std::this_thread::sleep_for(std::chrono::milliseconds(1)); };
-  EXPECT_THROW(team.for_each(20'000, wait), Cancelled);
+  EXPECT_THROW(pool.for_each(20'000, wait), Cancelled);
   EXPECT_EQ(reports, std::vector{0.25});
 }
 
-TEST(Team, FlushesDenormalsOnlyWhileItLives) {
+TEST(ThreadPool, FlushesDenormalsOnlyWhileItLives) {
   volatile float least = std::numeric_limits<float>::min();
   const auto flushes = [&] { return least / 4 == 0; };
-  Team({.threads = 3}).for_each(20, [&](Index) { EXPECT_TRUE(flushes()); });
+  ThreadPool({.threads = 3}).for_each(20, [&](Index) { EXPECT_TRUE(flushes()); });
   EXPECT_FALSE(flushes());
 }
 

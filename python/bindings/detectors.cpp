@@ -1,0 +1,42 @@
+#include "methods.h"
+
+namespace askance::python {
+
+void bind_detectors(nb::module_& module) {
+  model_class<Detector, Model>(module, "Detector")
+      .def_static("fit",
+                  [](const Run& run, Rows rows, const std::string& json) {
+                    DetectorFit fit = released(run, [&](const Runtime& runtime) {
+                      return Detector::fit(rows, parse<DetectorOptions>(json), runtime);
+                    });
+                    return std::pair(fit.detector, to_python(std::move(fit.training_scores)));
+                  })
+      .def("anomaly_score", method<Rows>(&Detector::anomaly_score))
+      .def("explain", method<Rows>(&Detector::explain))
+      .def("own_score", method<Rows>(&Detector::own_score))
+      .def("explain_own", method<Rows>(&Detector::explain_own))
+      .def("embed", method<Rows>(&Detector::embed))
+      .def("p_values",
+           [](const Detector& self, const Vector& scores) {
+             return to_python(self.p_values(span_of(scores)));
+           })
+      .def("with_alpha", &Detector::with_alpha)
+      .def_prop_ro("threshold", &Detector::threshold)
+      .def_prop_ro("smallest_p_value", &Detector::smallest_p_value);
+
+  nb::class_<ColumnDrift>(module, "ColumnDrift")
+      .def_ro("name", &ColumnDrift::name)
+      .def_ro("statistic", &ColumnDrift::statistic)
+      .def_ro("p_value", &ColumnDrift::p_value);
+  nb::class_<Drift>(module, "Drift")
+      .def_ro("p_value", &Drift::p_value)
+      .def_ro("columns", &Drift::columns)
+      .def_ro("reference", &Drift::reference);
+  module.def("drift", [](const Run& run, Rows reference, Rows batch, const std::string& json) {
+    return released(run, [&](const Runtime& runtime) {
+      return drift(reference, batch, parse<ModelOptions>(json), runtime);
+    });
+  });
+}
+
+}  // namespace askance::python

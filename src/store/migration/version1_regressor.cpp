@@ -1,0 +1,12 @@
+#include "store/migration/version1.h"
+
+namespace askance::version1 {
+
+void migrate_regressor(const Node& root) {
+  const Node model = root.child("model");
+  migrate_encoder(model.child("encoder"));
+  for (const char* name : {"input_calibration", "interval_calibration", "surprise_calibration"})
+    migrate_calibration(model, name);
+}
+
+}  // namespace askance::version1

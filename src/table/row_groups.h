@@ -1,0 +1,19 @@
+#pragma once
+
+#include "table/schema.h"
+
+namespace askance {
+
+// A key for each row of a tile of cells. Equal rows have equal keys.
+void hash_rows(uint64_t* keys, In<double> cells);
+
+// A key for each row, which it shares with the rows that must not validate it: those of its named
+// group, or else its copies, target included. Copies that a discrete table would have by chance are
+// separate rows, since fresh rows will repeat them too. `target` and `groups` may be empty.
+std::vector<uint64_t> group_keys(const MatchedTable& table, std::span<const float> target,
+                                 std::span<const Index> groups, ThreadPool& pool);
+
+// The used column that says when each row was recorded, or -1.
+Index ordering_column(const Schema& schema, const MatchedTable& table);
+
+}  // namespace askance

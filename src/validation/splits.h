@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+
+#include "compute/random.h"
+
+// The one place that decides which rows are held out. Rows with the same key stay together.
+namespace askance {
+
+// Positions of rows, each list in random order.
+struct Split {
+  std::vector<Index> training;
+  std::vector<Index> held_out;
+};
+
+// The fold of one key, for rows that are seen one at a time. Folds are even only on average.
+inline Index fold_of(uint64_t key, Index folds, Random random = {}) {
+  return random.fork(static_cast<Index>(key)).below(folds);
+}
+
+// Group k-fold cross-validation. The groups are shuffled by a hash of their keys, and each split
+// holds out the next `held_out` rows or so. If `folds * held_out` reaches the number of rows, each
+// row is held out once. Neither side is ever empty, so few groups give fewer splits, and a single
+// group is split by row.
+std::vector<Split> group_splits(std::span<const uint64_t> keys, Index folds, Index held_out,
+                                Random random);
+
+// Rolling-origin backtests (Tashman, 2000). Split k trains on the rows up to the quantile
+// `origins[k]` of their times, and holds out those up to the next origin, or the end. A row without
+// a time always trains. A split that ties would leave empty is dropped.
+std::vector<Split> backtests(std::span<const double> times, std::span<const double> origins,
+                             Random random);
+
+// How long the latest rows took to arrive, or infinity if these times cannot order the rows. Of
+// several time columns, the one with the least says when a row was recorded: it ends sharply at the
+// present, while dates of birth and of expiry peter out.
+double recent_span(std::span<const double> times);
+
+}  // namespace askance
