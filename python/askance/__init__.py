@@ -37,6 +37,7 @@ __all__ = [
 # Names are imported on first use, since scikit-learn takes a second and `askance --help` must not.
 _MODULES = {
     "AskanceWarning": "_estimator",
+    "Classifier": "classifier",
     "DeepGP": "deep_gp",
     "Detector": "_scikit",
     "Distribution": "distribution",
@@ -44,6 +45,7 @@ _MODULES = {
     "Explanation": "detector",
     "GPVAE": "autoencoder",
     "Regressor": "_scikit",
+    "check": "_check",
     "drift": "_drift",
     "instruction_sets": "_core",
     "load": "_loading",

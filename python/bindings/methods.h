@@ -79,6 +79,9 @@ inline Dataset dataset_of(Rows rows, const Vector& target, const Vector& weights
   return {rows, copied(target), copied(weights), copied(groups)};
 }
 
+void bind_check(nb::module_& module);
+void bind_classifier(nb::module_& module);
+void bind_cross_fitting(nb::module_& module);
 void bind_detectors(nb::module_& module);
 void bind_predictors(nb::module_& module);
 void bind_published_models(nb::module_& module);

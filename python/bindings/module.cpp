@@ -50,6 +50,9 @@ NB_MODULE(_core, module) {
   bind_detectors(module);
   bind_predictors(module);
   bind_published_models(module);
+  bind_classifier(module);
+  bind_cross_fitting(module);
+  bind_check(module);
 }
 
 }  // namespace askance::python

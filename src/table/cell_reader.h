@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <limits>
 #include <string_view>
 #include <unordered_map>
@@ -9,6 +10,13 @@
 namespace askance {
 
 inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+// A cell that should be a value and is not, such as TBC among numbers, or an infinity. It is a NaN,
+// so that whatever does not ask treats it as missing.
+inline constexpr double kUnreadable = std::bit_cast<double>(uint64_t{0x7ff8'4000'0000'0000});
+inline bool is_unreadable(double cell) {
+  return std::bit_cast<uint64_t>(cell) == std::bit_cast<uint64_t>(kUnreadable);
+}
 
 using LevelIndex = std::unordered_map<std::string, Index>;
 

@@ -17,6 +17,8 @@ void migrate_published_model(const Node& root, const std::string& kind);
 
 // The Detector's encoder, which a Regressor has too.
 void migrate_encoder(const Node& encoder);
+// One copy of a Regressor's deep GP member.
+void migrate_deep_gp_member(const Node& member);
 // Turns the list of scores `name` into a conformal calibrator.
 void migrate_calibration(const Node& parent, const std::string& name);
 
