@@ -5,26 +5,18 @@
 #include "compute/scratch.h"
 
 namespace askance {
-namespace {
-
-// Without it a constant column has unbounded density.
-constexpr double kVarianceFloor = 1e-2;
-// Rarer levels share the last class with unseen ones.
-constexpr Index kMaxClasses = 256;
-
-}  // namespace
 
 template <class T>
 ColumnLikelihood<T>::ColumnLikelihood(const Schema& schema, const Scaling<T>& scaling,
-                                      bool all_bernoulli)
-    : schema_(schema), scaling_(scaling) {
+                                      const LikelihoodShape& shape)
+    : schema_(schema), scaling_(scaling), shape_(shape) {
   for (Index u = 0; u < schema.used_count(); ++u) {
     const ColumnModel& column = schema.used_column(u);
     if (column.is_category()) {
       categorical_.push_back(u);
       outputs_ += classes(u);
     } else if (column.kind == ColumnKind::kBoolean ||
-               (all_bernoulli && column.kind == ColumnKind::kNumber)) {
+               (shape.all_bernoulli && column.kind == ColumnKind::kNumber)) {
       require(column.lowest >= 0 && column.highest <= 1,
               "the Bernoulli likelihood needs values between 0 and 1, and column '", column.name,
               "' has others");
@@ -40,7 +32,7 @@ ColumnLikelihood<T>::ColumnLikelihood(const Schema& schema, const Scaling<T>& sc
 
 template <class T>
 Index ColumnLikelihood<T>::classes(Index u) const {
-  return std::min(std::ssize(schema_.used_column(u).levels) + 1, kMaxClasses);
+  return std::min(std::ssize(schema_.used_column(u).levels) + 1, shape_.max_classes);
 }
 
 template <class T>
@@ -75,7 +67,7 @@ void ColumnLikelihood<T>::evaluate(View<T> outputs, In<T> observations, T* log_d
   const Index g = std::ssize(gaussian_);
   const Index b = std::ssize(bernoulli_);
   GaussianLikelihood<T>{log_density, outputs.top(g), outputs.row_range(g, g), observations.top(g),
-                        static_cast<T>(kVarianceFloor)}
+                        static_cast<T>(shape_.variance_floor)}
       .run();
   BernoulliLikelihood<T>{log_density, outputs.row_range(2 * g, b), observations.row_range(g, b)}
       .run();

@@ -4,14 +4,19 @@
 
 namespace askance {
 
+struct LikelihoodShape {
+  bool all_bernoulli = false;  // numbers are shares between 0 and 1, such as pixels
+  double variance_floor = 0;
+  Index max_classes = 0;
+};
+
 // p(row | a decoder's outputs): Gaussian for numbers and times, Bernoulli for booleans, and a
-// softmax for categories. A gap is integrated out. Outputs and observations are grouped by family,
-// so that each family is one operation.
+// softmax for categories. A missing cell is integrated out. Outputs and observations are grouped by
+// family, so that each family is one operation.
 template <class T>
 class ColumnLikelihood {
  public:
-  // With `all_bernoulli`, numbers are shares between 0 and 1, such as pixels.
-  ColumnLikelihood(const Schema& schema, const Scaling<T>& scaling, bool all_bernoulli);
+  ColumnLikelihood(const Schema& schema, const Scaling<T>& scaling, const LikelihoodShape& shape);
 
   Index outputs() const { return outputs_; }
   // Whether the observations of the training rows are just their features.
@@ -31,6 +36,7 @@ class ColumnLikelihood {
 
   const Schema& schema_;
   const Scaling<T>& scaling_;
+  LikelihoodShape shape_;
   std::vector<Index> gaussian_, bernoulli_, categorical_;  // used columns
   std::vector<double> log_slopes_;                         // of the Gaussian ones
   Index outputs_ = 0;

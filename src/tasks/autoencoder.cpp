@@ -27,10 +27,12 @@ struct FittedAutoencoder : Fitted {
 
   void serialize(const Node& node, ThreadPool& pool) override {
     askance::serialize(node.child("training"), training);
+    numerics.serialize(node.child("numerics"));
     typed.open(node, options.dtype, [&]<class T>(Typed<T>& t) {
       t.scaling.serialize(node.child("scaling"), map.features());
       if (node.loading())
-        t.model = std::make_unique<VariationalAutoencoder<T>>(family, options, map, t.scaling);
+        t.model =
+            std::make_unique<VariationalAutoencoder<T>>(family, options, map, t.scaling, numerics);
       serialize_parameters(node.child("parameters"), *t.model, pool);
     });
   }
@@ -39,7 +41,8 @@ struct FittedAutoencoder : Fitted {
   void fit(Typed<T>& t, const Table& table, Random random, ThreadPool& pool) {
     const Matrix<float> sample =
         fit_scaling(t.scaling, ScalingKind::kRange, map, table, random.fork(0), pool);
-    t.model = std::make_unique<VariationalAutoencoder<T>>(family, options, map, t.scaling);
+    t.model =
+        std::make_unique<VariationalAutoencoder<T>>(family, options, map, t.scaling, numerics);
     t.model->initialise(sample, random.fork(1), pool);
     RowStore<T> features = store_rows(map, t.scaling, table, {}, 0, pool);
     RowStore<T> observations;
@@ -92,6 +95,7 @@ struct FittedAutoencoder : Fitted {
 
   AutoencoderKind family = AutoencoderKind::kGpVae;
   AutoencoderOptions options;
+  AutoencoderNumerics numerics;
   TrainingSummary training;
   EitherPrecision<Typed> typed;
 };

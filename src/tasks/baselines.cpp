@@ -11,11 +11,13 @@ namespace {
 // What the two baselines here have in common: standardised features, and one objective.
 template <class Base, class Options, class Objective>
 struct FittedNetwork : Base {
+  virtual void build() = 0;
+
   void serialize_options(const Node& node) override { askance::serialize(node, options); }
 
   void serialize(const Node& node, ThreadPool& pool) override {
     scaling.serialize(node.child("scaling"), this->map.features());
-    if (node.loading()) model.emplace(this->map.features(), options.hidden);
+    if (node.loading()) build();
     serialize_parameters(node.child("parameters"), *model, pool);
   }
 
@@ -23,7 +25,8 @@ struct FittedNetwork : Base {
     const Random random = Random(options.seed).fork(1);
     fit_scaling(scaling, ScalingKind::kStandard, this->map, table, random.fork(0), pool);
     const RowStore<float> rows = store_rows(this->map, scaling, table, target, spare, pool);
-    model.emplace(this->map.features(), options.hidden).initialise(&rows, random.fork(1));
+    build();
+    model->initialise(&rows, random.fork(1));
     const Schedule schedule{options.n_steps, options.batch_size, random.fork(2), [&](Index step) {
                               return options.learning_rate * cosine_decay(step, options.n_steps);
                             }};
@@ -38,14 +41,17 @@ struct FittedNetwork : Base {
 
 struct FittedDevNet : FittedNetwork<Fitted, baselines::DevNetOptions, DeviationNetwork<float>> {
   std::string kind() const override { return "DevNet"; }
+  void build() override { model.emplace(map.features(), options.hidden); }
 };
 
 struct FittedConditionalVae
     : FittedNetwork<FittedPredictor, baselines::ConditionalVAEOptions, ConditionalVae<float>> {
   std::string kind() const override { return "ConditionalVAE"; }
+  void build() override { model.emplace(map.features(), options.hidden, shape); }
 
   void serialize(const Node& node, ThreadPool& pool) override {
     serialize_target(node);
+    shape.serialize(node.child("shape"));
     FittedNetwork::serialize(node, pool);
     if (node.loading()) latents = normal_strata(options.n_paths);
   }
@@ -56,6 +62,7 @@ struct FittedConditionalVae
     model->predict(scaled_features(map, scaling, cells), latents, out);
   }
 
+  ConditionalVaeShape shape;
   std::vector<double> latents;
 };
 

@@ -1,5 +1,5 @@
 #include "models/deep_gp/function_draw.h"
-#include "models/deep_gp/paths.h"
+#include "models/deep_gp/predictive.h"
 #include "models/deep_gp/training.h"
 #include "tasks/predictor.h"
 #include "tasks/training_rows.h"
@@ -10,8 +10,7 @@ namespace {
 template <class T>
 struct Typed {
   Scaling<T> scaling;
-  std::unique_ptr<DeepGpStack<T>> stack;
-  std::unique_ptr<Paths<T>> paths;
+  PredictiveStack<T> model;
 };
 
 struct FittedDeepGp : FittedPredictor {
@@ -23,40 +22,29 @@ struct FittedDeepGp : FittedPredictor {
     askance::serialize(node.child("training"), training);
     typed.open(node, options.dtype, [&](auto& t) {
       t.scaling.serialize(node.child("scaling"), map.features());
-      if (node.loading()) build(t);
-      serialize_parameters(node.child("parameters"), *t.stack, pool);
-      if (node.loading()) lay_paths(t);
+      t.model.serialize(node, map.features(), pool);
     });
-  }
-
-  template <class T>
-  void build(Typed<T>& t) const {
-    t.stack = std::make_unique<DeepGpStack<T>>(DeepGpRecipe(options, map.schema().rows()),
-                                               map.features());
-  }
-
-  template <class T>
-  void lay_paths(Typed<T>& t) const {
-    t.paths = std::make_unique<Paths<T>>(*t.stack, options.n_paths, Random(options.seed).fork(3));
   }
 
   // Returns the scaled sample.
   template <class T>
   Matrix<float> start(Typed<T>& t, const Table& table, ThreadPool& pool) const {
-    build(t);
+    t.model.build(DeepGpRecipe(options, table.rows()), map.features(),
+                  PathSettings::of(options.n_paths, Random(options.seed).bits_at(3)));
     return fit_scaling(t.scaling, ScalingKind::kStandard, map, table, Random(options.seed).fork(1),
                        pool);
   }
 
   Index components() const override {
     Index count = 0;
-    typed.use([&](const auto& t) { count = t.paths->count(); });
+    typed.use([&](const auto& t) { count = t.model.paths->count(); });
     return count;
   }
 
   void predict(In<double> cells, const Prediction& out) const override {
-    typed.use(
-        [&](const auto& t) { t.paths->predict(scaled_features(map, t.scaling, cells), out); });
+    typed.use([&](const auto& t) {
+      t.model.paths->predict(scaled_features(map, t.scaling, cells), out);
+    });
   }
 
   Array sample_functions(const Table& table, Index count, Random random, bool from_prior,
@@ -66,7 +54,7 @@ struct FittedDeepGp : FittedPredictor {
     pool.expect(static_cast<double>(count) * static_cast<double>(table.rows()));
     typed.use([&]<class T>(const Typed<T>& t) {
       pool.for_each(count, [&](Index s) {
-        const FunctionDraw<T> draw(*t.stack, random.fork(s), from_prior);
+        const FunctionDraw<T> draw(*t.model.stack, random.fork(s), from_prior);
         for_tiles(matched, pool, [&](In<double> cells, Index first) {
           const View<T> f = draw.evaluate(scaled_features(map, t.scaling, cells), first);
           for (Index i = 0; i < f.cols; ++i) out[first + i][s] = scale.restore(f[0][i]);
@@ -104,10 +92,9 @@ DeepGP DeepGP::fit(const Table& rows, std::span<const double> target, const Deep
     const Matrix<float> sample = fitted->start(t, labelled.table, pool);
     const auto store = store_rows(fitted->map, t.scaling, labelled.table, labelled.target, 1, pool);
     Checkpoint checkpoint = open_checkpoint(options, store);
-    pool.expect(training_work(t.stack->recipe()));
-    fitted->training =
-        train_deep_gp(*t.stack, store, sample, Random(options.seed).fork(2), &checkpoint, pool);
-    fitted->lay_paths(t);
+    pool.expect(training_work(t.model.stack->recipe()));
+    fitted->training = train_deep_gp(*t.model.stack, store, sample, Random(options.seed).fork(2),
+                                     &checkpoint, pool);
   });
   return DeepGP(Model(fitted));
 }
@@ -129,8 +116,9 @@ Array DeepGP::sample_prior(const Table& rows, Index count, const DeepGPOptions& 
   untrained.map = FeatureMap(rows, options, {}, random.fork(0), pool);
   untrained.typed.create(options.dtype, [&](auto& t) {
     const Matrix<float> sample = untrained.start(t, rows, pool);
-    t.stack->initialise(sample, random.fork(2), pool);
-    if (!t.stack->prepare(pool)) throw TrainingError("the prior's covariance cannot be factorised");
+    t.model.stack->initialise(sample, random.fork(2), pool);
+    if (!t.model.stack->prepare(pool))
+      throw TrainingError("the prior's covariance cannot be factorised");
   });
   return untrained.sample_functions(rows, count, random.fork(4), true, pool);
 }

@@ -10,8 +10,6 @@
 namespace askance {
 namespace {
 
-constexpr double kJitter = 1e-4;
-constexpr double kVarianceFloor = 1e-6;
 constexpr double kStartingNoise = 0.01;
 constexpr double kStartingWidth = 0.5;  // of the median distance from rows to inducing points
 constexpr double kGeometryGain = 0.1;
@@ -117,7 +115,7 @@ bool GpEncoder<T>::prepare(ThreadPool& pool) {
     AffineRows<T>{noise, p_[log_noise_].row(d), nullptr, &shift}.run();
     Apply<T>{noise, noise, Function::kExp}.run();
     const View<double> g = scratch_copy(kernel_.gram());
-    for (Index m = 0; m < size(); ++m) g[m][m] += noise[0][m] + kJitter;
+    for (Index m = 0; m < size(); ++m) g[m][m] += noise[0][m] + shape_.jitter;
     if (!invert_cholesky(wide_inverse_factor(d), g)) {
       factored = false;
       return;
@@ -143,7 +141,7 @@ typename GpEncoder<T>::Pass GpEncoder<T>::forward(In<T> x) const {
     ColumnDots<T>{q.deviation[d], whitened, whitened}.run();
   }
   FlooredRoot<T>{q.deviation, trace.slopes, std::exp(log_amplitude()),
-                 1,           -1,           static_cast<T>(kVarianceFloor)}
+                 1,           -1,           static_cast<T>(shape_.variance_floor)}
       .run();
   return {q, &trace};
 }
@@ -210,7 +208,7 @@ void GpEncoder<T>::mean_variance(In<T> x, double* out) const {
   }
   const double amplitude = std::exp(double{log_amplitude()});
   for (Index i = 0; i < x.cols; ++i)
-    out[i] = amplitude * std::max(1 - double{explained[0][i]}, kVarianceFloor);
+    out[i] = amplitude * std::max(1 - double{explained[0][i]}, shape_.variance_floor);
 }
 
 // Eq. 6: an equal mixture of N(y_m, diag v_m).

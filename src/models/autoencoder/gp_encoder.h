@@ -12,6 +12,8 @@ struct GpEncoderShape {
   KernelFamily family = KernelFamily::kRbf;
   bool ard = false;
   double leash = 0;  // how far the geometry may move from its start; zero is without limit
+  double jitter = 0;
+  double variance_floor = 0;
 };
 
 // Eq. 5 of Buetepage, Maystre and Lalmas. With s = k(x, x), a kernel k of unit variance, and

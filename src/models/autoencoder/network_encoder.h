@@ -13,8 +13,9 @@ class NetworkEncoder final : public Encoder<T> {
   using Pass = typename Encoder<T>::Pass;
 
   NetworkEncoder(Parameters<T>& parameters, Index features, const std::vector<Index>& hidden,
-                 Index latents)
-      : network_(parameters, "encoder.", {features, hidden, 2 * latents}) {}
+                 Index latents, double min_deviation)
+      : network_(parameters, "encoder.", {features, hidden, 2 * latents}),
+        min_deviation_(static_cast<T>(min_deviation)) {}
 
   void initialise(In<float> /*sample*/, Random random, ThreadPool& /*pool*/) override {
     network_.initialise(random, 2, 0.1);
@@ -28,7 +29,7 @@ class NetworkEncoder final : public Encoder<T> {
                          trace.network.output.row_range(latents, latents)};
     trace.slopes = scratch_like(q.mean);
     Activate<T>{q.deviation, trace.slopes, nullptr, Activation::kSoftplus}.run();
-    add(q.deviation, scratch_filled<T>(1, x.cols, kMinDeviation).repeated(latents));
+    add(q.deviation, scratch_filled<T>(1, x.cols, min_deviation_).repeated(latents));
     return {q, &trace};
   }
 
@@ -55,14 +56,13 @@ class NetworkEncoder final : public Encoder<T> {
   }
 
  private:
-  static constexpr T kMinDeviation = static_cast<T>(1e-5);
-
   struct Trace {
     typename Network<T>::Trace network;
     View<T> slopes;
   };
 
   Network<T> network_;
+  T min_deviation_;
 };
 
 }  // namespace askance

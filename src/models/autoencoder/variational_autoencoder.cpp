@@ -10,19 +10,24 @@ namespace {
 // For each feature. Zhao, Song and Ermon weight the discrepancy by 1,000 on 784 pixels; that weight
 // on a narrow table would drown the likelihood.
 constexpr double kDiscrepancyWeight = 1000.0 / 784;
-constexpr Index kProposals = 4;
 
 template <class T>
 std::unique_ptr<Encoder<T>> make_encoder(Parameters<T>& parameters, AutoencoderKind kind,
-                                         const AutoencoderOptions& options, const FeatureMap& map) {
+                                         const AutoencoderOptions& options, const FeatureMap& map,
+                                         const AutoencoderNumerics& numerics) {
   if (kind != AutoencoderKind::kGpVae) {
     return std::make_unique<NetworkEncoder<T>>(parameters, map.features(), options.hidden,
-                                               options.latent_dim);
+                                               options.latent_dim, numerics.min_network_deviation);
   }
   return std::make_unique<GpEncoder<T>>(
-      parameters, GpEncoderShape{std::min(options.n_inducing, map.schema().rows()), map.features(),
-                                 options.latent_dim, static_cast<KernelFamily>(options.kernel),
-                                 options.ard, options.leash.value_or(0)});
+      parameters, GpEncoderShape{.points = std::min(options.n_inducing, map.schema().rows()),
+                                 .features = map.features(),
+                                 .latents = options.latent_dim,
+                                 .family = static_cast<KernelFamily>(options.kernel),
+                                 .ard = options.ard,
+                                 .leash = options.leash.value_or(0),
+                                 .jitter = numerics.jitter,
+                                 .variance_floor = numerics.latent_variance_floor});
 }
 
 // InfoVAE's penalty: minus the weighted squared maximum mean discrepancy between the batch's
@@ -58,12 +63,17 @@ double discrepancy_term(In<T> z, View<T> d_z, Index features, Random random) {
 template <class T>
 VariationalAutoencoder<T>::VariationalAutoencoder(AutoencoderKind kind,
                                                   const AutoencoderOptions& options,
-                                                  const FeatureMap& map, const Scaling<T>& scaling)
+                                                  const FeatureMap& map, const Scaling<T>& scaling,
+                                                  const AutoencoderNumerics& numerics)
     : kind_(kind),
       latents_(options.latent_dim),
       batch_(options.batch_size),
-      likelihood_(map.schema(), scaling, options.likelihood == Likelihood::kBernoulli),
-      encoder_(make_encoder(parameters_, kind, options, map)),
+      proposals_(numerics.proposals),
+      likelihood_(map.schema(), scaling,
+                  {.all_bernoulli = options.likelihood == Likelihood::kBernoulli,
+                   .variance_floor = numerics.column_variance_floor,
+                   .max_classes = numerics.max_classes}),
+      encoder_(make_encoder(parameters_, kind, options, map, numerics)),
       decoder_(parameters_, "decoder.",
                {options.latent_dim, options.hidden, likelihood_.outputs()}) {}
 
@@ -139,14 +149,14 @@ View<T> VariationalAutoencoder<T>::log_likelihood(In<T> features, In<T> observat
   const Posterior<T> q = encoder_->forward(features).q;
   const View<T> draws = scratch<T>(samples, latents_);
   FillNormal<T>{draws, random}.run();
-  const Index proposals = std::min(kProposals, samples);
+  const Index proposals = std::min(proposals_, samples);
   const View<T> deviations = scratch<T>(proposals * latents_, n);
   const View<T> log_peaks = scratch<T>(proposals, n);  // of each density times its number of draws
   for (Index p = 0; p < proposals; ++p) {
     fill(log_peaks.row(p), std::log(static_cast<T>(ceil_div(samples - p, proposals))));
     const View<T> own = deviations.row_range(p * latents_, latents_);
     Apply<T>{own, q.deviation, Function::kLog}.run();
-    rescale(own, 1 - static_cast<T>(p) / (kProposals - 1));
+    rescale(own, 1 - static_cast<T>(p) / static_cast<T>(proposals_ - 1));
     ColumnDots<T>{log_peaks[p], own, {}, -1, true}.run();
     Apply<T>{own, own, Function::kExp}.run();
   }

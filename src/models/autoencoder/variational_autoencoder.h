@@ -4,6 +4,7 @@
 
 #include "askance/autoencoder.h"
 #include "models/autoencoder/encoder.h"
+#include "models/autoencoder/numerics.h"
 #include "nn/column_likelihood.h"
 #include "nn/network.h"
 #include "train/objective.h"
@@ -18,7 +19,8 @@ template <class T>
 class VariationalAutoencoder final : public Objective<T> {
  public:
   VariationalAutoencoder(AutoencoderKind kind, const AutoencoderOptions& options,
-                         const FeatureMap& map, const Scaling<T>& scaling);
+                         const FeatureMap& map, const Scaling<T>& scaling,
+                         const AutoencoderNumerics& numerics = {});
 
   void initialise(In<float> sample, Random random, ThreadPool& pool);
   // `observations` is empty if they are the features.
@@ -41,6 +43,7 @@ class VariationalAutoencoder final : public Objective<T> {
   AutoencoderKind kind_;
   Index latents_;
   Index batch_;
+  Index proposals_;
   Parameters<T> parameters_;
   ColumnLikelihood<T> likelihood_;
   std::unique_ptr<Encoder<T>> encoder_;

@@ -1,17 +1,20 @@
 #include "models/baselines/conditional_vae.h"
 
 #include "compute/arithmetic.h"
+#include "store/archive.h"
 
 namespace askance {
-namespace {
 
-constexpr double kNoiseFloor = 1e-6;
-
-}  // namespace
+void ConditionalVaeShape::serialize(const Node& node) {
+  recognition.serialize(node.child("recognition"));
+  node.bounded("noise_floor", noise_floor, 0, 1);
+}
 
 template <class T>
-ConditionalVae<T>::ConditionalVae(Index features, const std::vector<Index>& hidden)
-    : latent_(parameters_, "lv0.", features + 2),
+ConditionalVae<T>::ConditionalVae(Index features, const std::vector<Index>& hidden,
+                                  const ConditionalVaeShape& shape)
+    : noise_floor_(shape.noise_floor),
+      latent_(parameters_, "lv0.", features + 2, shape.recognition),
       decoder_(parameters_, "decoder.", {features + 1, hidden, 1}),
       raw_noise_(parameters_.add("raw_noise", 1, 1)) {}
 
@@ -38,7 +41,7 @@ double ConditionalVae<T>::accumulate(const Tile& tile, const Tensors<T>& gradien
   const auto latent = latent_.forward(row.top(features), row, noise, LogRatio::kExpected, bound[0]);
   const auto decoded = decoder_.forward(latent.output);
   GaussianLikelihood<T>{bound[0], decoded.output, raw, row.row(features),
-                        static_cast<T>(kNoiseFloor)}
+                        static_cast<T>(noise_floor_)}
       .run();
 
   AddRowDots<T>{gradient[raw_noise_][0], raw, {}, share}.run();
@@ -54,7 +57,7 @@ void ConditionalVae<T>::predict(In<T> x, std::span<const double> latents,
                                 const Prediction& out) const {
   fill(out.mixture.weights, 1 / static_cast<double>(latents.size()));
   fill(out.mixture.variances,
-       std::log1p(std::exp(double{parameters_[raw_noise_][0][0]})) + kNoiseFloor);
+       std::log1p(std::exp(double{parameters_[raw_noise_][0][0]})) + noise_floor_);
   std::fill_n(out.model_variance, x.cols, 0);
   for (Index path = 0; path < std::ssize(latents); ++path) {
     const ScratchScope scope;

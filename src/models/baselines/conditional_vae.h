@@ -7,12 +7,21 @@
 
 namespace askance {
 
+// Saved with the parameters. The values are the deep GP's, with which this model is compared.
+struct ConditionalVaeShape {
+  RecognitionShape recognition;
+  double noise_floor = DeepGpArchitecture().noise_floor;
+
+  void serialize(const Node& node);
+};
+
 // The deep GP's latent layer under a network instead of GPs: y = network(x, w) + Gaussian noise,
 // trained on the evidence lower bound.
 template <class T>
 class ConditionalVae final : public Objective<T> {
  public:
-  ConditionalVae(Index features, const std::vector<Index>& hidden);
+  ConditionalVae(Index features, const std::vector<Index>& hidden,
+                 const ConditionalVaeShape& shape = {});
 
   // Each row is (x, y, 0). The store must outlive training.
   void initialise(const RowStore<T>* rows, Random random);
@@ -27,6 +36,7 @@ class ConditionalVae final : public Objective<T> {
   double finish(ThreadPool& /*pool*/, const Tensors<T>& /*gradient*/) override { return 0; }
 
  private:
+  double noise_floor_;
   Parameters<T> parameters_;
   LatentLayer<T> latent_;
   Network<T> decoder_;

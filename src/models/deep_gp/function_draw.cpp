@@ -3,21 +3,17 @@
 #include "compute/arithmetic.h"
 
 namespace askance {
-namespace {
-
-constexpr Index kFourierFeatures = 512;
-
-}  // namespace
 
 template <class T>
-FunctionDraw<T>::Gp::Gp(const Whitening<T>& whitening, View<double> values, Random random)
+FunctionDraw<T>::Gp::Gp(const Whitening<T>& whitening, View<double> values, Index waves,
+                        Random random)
     : whitening(&whitening),
-      frequencies(kFourierFeatures, whitening.kernel().features()),
-      phases(1, kFourierFeatures),
-      amplitudes(values.rows, kFourierFeatures),
+      frequencies(waves, whitening.kernel().features()),
+      phases(1, waves),
+      amplitudes(values.rows, waves),
       correction(values.rows, values.cols) {
   fill_normal<double>(frequencies, random.fork(0));
-  fill_normal<double>(amplitudes, random.fork(1), std::sqrt(2.0 / kFourierFeatures));
+  fill_normal<double>(amplitudes, random.fork(1), std::sqrt(2 / static_cast<double>(waves)));
   Random turns = random.fork(2);
   for (double& phase : phases.span()) phase = 2 * std::numbers::pi * turns.uniform();
   const View<double> z = scratch<double>(frequencies.cols, whitening.size());
@@ -29,7 +25,7 @@ FunctionDraw<T>::Gp::Gp(const Whitening<T>& whitening, View<double> values, Rand
 template <class T>
 View<double> FunctionDraw<T>::Gp::prior_at(In<double> scaled) const {
   const View<double> out = scratch<double>(amplitudes.rows, scaled.cols);
-  const View<double> waves = scratch<double>(kFourierFeatures, scaled.cols);
+  const View<double> waves = scratch<double>(frequencies.rows, scaled.cols);
   multiply<double>(waves, frequencies, scaled);
   AffineRows<double>{waves, waves, nullptr, phases[0]}.run();
   Apply<double>{waves, waves, Function::kCos}.run();
@@ -53,7 +49,7 @@ FunctionDraw<T>::FunctionDraw(const DeepGpStack<T>& stack, Random random, bool f
     const Random own = random.fork(1 + std::ssize(gps_));
     const View<double> values = layer.sample_values(own.fork(0));
     if (from_prior) fill_normal(values, own.fork(0));
-    gps_.emplace_back(layer.whitening(), values, own.fork(1));
+    gps_.emplace_back(layer.whitening(), values, stack.recipe().fourier_features, own.fork(1));
   };
   for (const auto& layer : stack.hidden()) {
     if (const auto* inner = std::get_if<InnerLayer<T>>(&layer)) draw(*inner);

@@ -19,7 +19,7 @@ class FunctionDraw {
 
  private:
   struct Gp {
-    Gp(const Whitening<T>& whitening, View<double> values, Random random);
+    Gp(const Whitening<T>& whitening, View<double> values, Index waves, Random random);
     View<double> prior_at(In<double> scaled) const;
     View<T> at(In<T> h) const;
 

@@ -5,18 +5,13 @@
 #include "compute/sample_groups.h"
 
 namespace askance {
-namespace {
-
-constexpr double kSampleJitter = 1e-5;
-
-}  // namespace
 
 template <class T>
 InnerLayer<T>::InnerLayer(Parameters<T>& parameters, const std::string& name,
                           const InnerShape& shape)
     : p_(parameters),
       shape_(shape),
-      whitening_(parameters, name, shape.kernel, kInducingJitter),
+      whitening_(parameters, name, shape.kernel, shape.inducing_jitter),
       mixing_(
           parameters.add(name + "mixing", shape.outputs, shape.kept, {.gain = shape.mixing_gain})),
       mean_(parameters.add(name + "mean", shape.outputs, size(), {.gain = shape.mean_gain})),
@@ -109,7 +104,8 @@ typename InnerLayer<T>::Trace InnerLayer<T>::forward(In<T> h, Index samples, In<
     const View<T> covariance = trace.factors.row_range(r * pairs, pairs);
     copy(covariance, trace.prior);
     AddPairDots<T>{covariance, a, changed, samples}.run();
-    CorrelatedDraw<T>{trace.draws[r], covariance, noise[r], samples, static_cast<T>(kSampleJitter)}
+    CorrelatedDraw<T>{trace.draws[r], covariance, noise[r], samples,
+                      static_cast<T>(shape_.sample_jitter)}
         .run();
   }
   trace.output = mix(h, trace.draws);
@@ -140,7 +136,7 @@ View<T> InnerLayer<T>::backward(const Trace& trace, In<T> d_output,
                              trace.factors.row_range(r * pairs, pairs),
                              trace.noise[r],
                              samples,
-                             static_cast<T>(kSampleJitter)}
+                             static_cast<T>(shape_.sample_jitter)}
         .run();
     Hadamard<T>{d_prior, w, trace.prior, 1, true}.run();
     MixSamples<T>{weighted, a, w, samples}.run();

@@ -5,13 +5,13 @@
 
 namespace askance {
 
-inline constexpr double kInducingJitter = 1e-6;
-
 struct InnerShape {
   KernelShape kernel;
   Index outputs = 0;  // independent GPs
   Index kept = 0;     // leading inputs that the identity mean passes on
   bool diagonal = false;
+  double inducing_jitter = 0;
+  double sample_jitter = 0;
   double mean_gain = 1;
   double mixing_gain = 0;
 };

@@ -5,9 +5,6 @@
 namespace askance {
 namespace {
 
-constexpr Index kUnits = 20;
-constexpr double kMinDeviation = 1e-5;
-
 // The adjoint of tile_columns, left in the first `cols` columns.
 template <class T>
 View<T> sum_copies(View<T> wide, Index cols) {
@@ -19,9 +16,12 @@ View<T> sum_copies(View<T> wide, Index cols) {
 }  // namespace
 
 template <class T>
-LatentLayer<T>::LatentLayer(Parameters<T>& parameters, const std::string& name, Index row_width)
+LatentLayer<T>::LatentLayer(Parameters<T>& parameters, const std::string& name, Index row_width,
+                            const RecognitionShape& shape)
     : p_(parameters),
-      network_(parameters, name, {row_width, {kUnits, kUnits}, 2, Activation::kTanh, true}),
+      min_deviation_(static_cast<T>(shape.min_deviation)),
+      network_(parameters, name,
+               {row_width, {shape.units, shape.units}, 2, Activation::kTanh, true}),
       skip_(parameters.add(name + "skip", 1, 1)) {}
 
 template <class T>
@@ -51,10 +51,9 @@ typename LatentLayer<T>::Trace LatentLayer<T>::forward(In<T> h, In<T> row, In<T>
       network_.forward(row), scratch<T>(2, noise.cols), scratch<T>(1, row.cols), row, noise,
       append(h, noise)};
   const View<T> out = trace.network.output;
-  const auto floor = static_cast<T>(kMinDeviation);
   AffineRows<T>{out.row(0), row.row(row.rows - 1), p_[skip_][0], nullptr, true}.run();
   Activate<T>{out.row(1), trace.slopes, nullptr, Activation::kSoftplus}.run();
-  AffineRows<T>{out.row(1), out.row(1), nullptr, &floor}.run();
+  AffineRows<T>{out.row(1), out.row(1), nullptr, &min_deviation_}.run();
   tile_columns(trace.moments, out);
   LatentDraw<T>{trace.output.row(h.rows), log_ratio, trace.moments.row(0),
                 trace.moments.row(1),     noise,     kind}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/latent_rows.h"
+#include "models/deep_gp/architecture.h"
 #include "nn/network.h"
 
 namespace askance {
@@ -18,7 +19,8 @@ class LatentLayer {
     View<T> output;
   };
 
-  LatentLayer(Parameters<T>& parameters, const std::string& name, Index row_width);
+  LatentLayer(Parameters<T>& parameters, const std::string& name, Index row_width,
+              const RecognitionShape& shape);
 
   // `residual_weight` is that of the first stage's residual in the mean of q(w), or zero.
   void initialise(Random random, double deviation, double residual_weight) const;
@@ -33,6 +35,7 @@ class LatentLayer {
 
  private:
   const Parameters<T>& p_;
+  T min_deviation_;
   Network<T> network_;
   Slot skip_;
 };

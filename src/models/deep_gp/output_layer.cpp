@@ -3,19 +3,14 @@
 #include "compute/arithmetic.h"
 #include "compute/cholesky.h"
 #include "compute/product.h"
-#include "models/deep_gp/inner_layer.h"
 
 namespace askance {
-namespace {
-
-constexpr double kNoiseFloor = 1e-6;
-
-}  // namespace
 
 template <class T>
-OutputLayer<T>::OutputLayer(Parameters<T>& parameters, const KernelShape& shape)
+OutputLayer<T>::OutputLayer(Parameters<T>& parameters, const OutputShape& shape)
     : p_(parameters),
-      whitening_(parameters, "last.", shape, kInducingJitter),
+      noise_floor_(shape.noise_floor),
+      whitening_(parameters, "last.", shape.kernel, shape.inducing_jitter),
       log_variance_(parameters.add("last.log_variance", 1, 1)),
       log_noise_(parameters.add("last.log_noise", 1, 1)),
       shift_(parameters.add_wide("last.shift", 1, size())),
@@ -29,7 +24,7 @@ OutputLayer<T>::OutputLayer(Parameters<T>& parameters, const KernelShape& shape)
 
 template <class T>
 double OutputLayer<T>::noise() const {
-  return std::exp(double{p_[log_noise_][0][0]}) + kNoiseFloor;
+  return std::exp(double{p_[log_noise_][0][0]}) + noise_floor_;
 }
 
 template <class T>
@@ -105,7 +100,7 @@ View<T> OutputLayer<T>::backward(const Trace& trace, In<T> y, In<T> weights,
   const double spread = dot<T>(weights, trace.variance) / v;
   gradient[log_variance_][0][0] += static_cast<T>(0.5 * (dot<T>(d_mean, trace.mean) - spread));
   gradient[log_noise_][0][0] += static_cast<T>(
-      0.5 * (dot<T>(d_mean, error) + spread - dot<T>(weights)) * (v - kNoiseFloor) / v);
+      0.5 * (dot<T>(d_mean, error) + spread - dot<T>(weights)) * (v - noise_floor_) / v);
 
   const auto amplitude = static_cast<T>(std::sqrt(s));
   const View<T> a_turned = scratch<T>(a.cols, a.rows);

@@ -5,6 +5,12 @@
 
 namespace askance {
 
+struct OutputShape {
+  KernelShape kernel;
+  double inducing_jitter = 0;
+  double noise_floor = 0;
+};
+
 // The last GP, of variance s, and Gaussian noise of variance v. With q = N(m, S) and C = S - I, its
 // expectation is analytic:
 //   E log p(y | f) = -(((y - sqrt(s) m.a)^2 + s (1 + a' C a)) / v + log 2 pi v) / 2.
@@ -19,7 +25,7 @@ class OutputLayer {
     View<T> variance;  // of f
   };
 
-  OutputLayer(Parameters<T>& parameters, const KernelShape& shape);
+  OutputLayer(Parameters<T>& parameters, const OutputShape& shape);
 
   const Whitening<T>& whitening() const { return whitening_; }
   double signal() const { return std::exp(double{p_[log_variance_][0][0]}); }
@@ -49,6 +55,7 @@ class OutputLayer {
   Index size() const { return whitening_.size(); }
 
   const Parameters<T>& p_;
+  double noise_floor_;
   Whitening<T> whitening_;
   Slot log_variance_, log_noise_, shift_, precision_;
   Slot mean_, change_, wide_mean_, root_;  // root' root = S

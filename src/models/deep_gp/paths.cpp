@@ -2,34 +2,54 @@
 
 #include <numeric>
 
+#include "askance/limits.h"
 #include "compute/arithmetic.h"
+#include "store/archive.h"
 
 namespace askance {
 namespace {
 
 constexpr Index kColumnsAPass = 128;
-// A rare mode lies in the tails of a latent variable, which equal strata do not reach. So the
-// strata are those of a wider normal, and paths are weighted back. A few paths cannot afford that.
-constexpr double kWidening = 1.5;
-constexpr Index kFewestWidenedPairs = 16;
+
+template <class T>
+Matrix<T> blank_noise(const DeepGpStack<T>& stack, Index wanted) {
+  const Index paths = stack.hidden().empty() ? 1 : 2 * ceil_div(wanted, 2);
+  require(stack.noise_rows() * paths * Index{sizeof(double)} <= limits::kModelBytes,
+          "the paths would take more than the limit of ", limits::kModelBytes >> 20,
+          " MiB; lower n_paths or width");
+  return {stack.noise_rows(), paths};
+}
 
 }  // namespace
 
+// A rare mode lies in the tails of a latent variable, which equal strata do not reach. A few paths
+// cannot afford the uneven weights that reaching them costs.
+PathSettings PathSettings::of(Index count, uint64_t seed) {
+  return {.count = count, .widening = count >= 32 ? 1.5 : 1, .seed = seed};
+}
+
+void PathSettings::serialize(const Node& node) {
+  node.bounded("count", count, 2, limits::kWidth);
+  node.bounded("widening", widening, 1, 10);
+  node.field("seed", seed);
+}
+
 template <class T>
-Paths<T>::Paths(const DeepGpStack<T>& stack, Index wanted, Random random)
+Paths<T>::Paths(const DeepGpStack<T>& stack, const PathSettings& settings)
     : stack_(stack),
-      noise_(stack.noise_rows(), stack.hidden().empty() ? 1 : 2 * ceil_div(wanted, 2)),
+      settings_(settings),
+      noise_(blank_noise(stack, settings.count)),
       weights_(count(), 1) {
+  const Random random(settings.seed);
   const Index pairs = count() / 2;
   const std::vector<double> strata = normal_strata(pairs);
-  const double widening = pairs >= kFewestWidenedPairs ? kWidening : 1;
   Index r = 0;
   for (const auto& layer : stack.hidden()) {
     const auto* inner = std::get_if<InnerLayer<T>>(&layer);
     for (const Index end = r + (inner != nullptr ? inner->outputs() : 1); r < end; ++r) {
       for (Index pair = 0; pair < pairs; ++pair) {
         const double stratum = strata[random.fork(r).permuted(pair, pairs)];
-        const auto value = static_cast<T>(inner != nullptr ? stratum : widening * stratum);
+        const auto value = static_cast<T>(inner != nullptr ? stratum : settings.widening * stratum);
         weights_[2 * pair] *= std::exp((stratum * stratum - double{value} * value) / 2);
         weights_[2 * pair + 1] = weights_[2 * pair];
         noise_[r][2 * pair] = value;

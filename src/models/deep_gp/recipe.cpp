@@ -2,32 +2,16 @@
 
 #include <cmath>
 
-#include "askance/limits.h"
-#include "compute/require.h"
 #include "train/trainer.h"
 
 namespace askance {
 
-std::vector<LayerKind> parse_hidden_layers(const std::string& layers) {
-  std::vector<LayerKind> hidden;
-  std::string_view rest = layers;
-  for (; rest.starts_with("LV-") || rest.starts_with("GP-"); rest.remove_prefix(3)) {
-    hidden.push_back(rest[0] == 'L' ? LayerKind::kLatent : LayerKind::kGp);
-  }
-  require(rest == "GP",
-          "layers must be LV and GP joined by hyphens and ending in GP, such as 'LV-GP-GP', not '",
-          layers, "'");
-  require(std::ssize(hidden) < limits::kLayers, "a stack may have at most ", limits::kLayers,
-          " layers");
-  return hidden;
-}
-
-DeepGpRecipe::DeepGpRecipe(const DeepGPOptions& options, Index rows)
-    : hidden(parse_hidden_layers(options.layers)),
-      points(options.n_inducing),
-      width(options.width),
-      importance_weighted(options.inference == Inference::kImportanceWeighted),
-      joint(importance_weighted && options.joint) {
+DeepGpRecipe::DeepGpRecipe(const DeepGPOptions& options, Index rows) {
+  hidden = parse_hidden_layers(options.layers);
+  points = options.n_inducing;
+  width = options.width;
+  importance_weighted = options.inference == Inference::kImportanceWeighted;
+  joint = importance_weighted && options.joint;
   const bool has_latent = std::ranges::count(hidden, LayerKind::kLatent) > 0;
   samples = has_latent ? options.n_importance : 1;
   if (options.schedule == DeepGPSchedule::kFast) {

@@ -1,16 +1,13 @@
 #pragma once
 
 #include "askance/deep_gp.h"
+#include "models/deep_gp/architecture.h"
 
 namespace askance {
 
-enum class LayerKind { kLatent, kGp };
-
-// The layers before the last GP. Refuses text that is no stack.
-std::vector<LayerKind> parse_hidden_layers(const std::string& layers);
-
-// Everything about a deep GP and its training. The defaults are the authors'.
-struct DeepGpRecipe {
+// A deep GP and its training. The defaults are the authors'.
+struct DeepGpRecipe : DeepGpArchitecture {
+  DeepGpRecipe() = default;
   DeepGpRecipe(const DeepGPOptions& options, Index rows);
 
   // The same stack without its latent variables, for the first of two stages.
@@ -18,15 +15,6 @@ struct DeepGpRecipe {
 
   double adam_rate_at(Index step) const;
   double natural_rate_at(Index step) const;
-
-  std::vector<LayerKind> hidden;
-  Index points = 0;
-  Index samples = 1;
-  Index width = 0;
-  bool importance_weighted = true;
-  bool joint = true;
-  bool diagonal = false;
-  bool carry_latent = false;  // the identity mean passes latent variables on as well
 
   Index steps = 20'000;
   Index first_stage_steps = 0;

@@ -27,7 +27,9 @@ template <class T>
 DeepGpStack<T>::DeepGpStack(const DeepGpRecipe& recipe, Index features)
     : recipe_(recipe),
       features_(features),
-      last_(parameters_, kernel_shape(recipe, build_hidden_layers())) {
+      last_(parameters_, {.kernel = kernel_shape(recipe, build_hidden_layers()),
+                          .inducing_jitter = recipe.inducing_jitter,
+                          .noise_floor = recipe.noise_floor}) {
   for (Index part = 0; part < std::max(last_.parts(), 1 + recipe.width); ++part) {
     if (part < last_.parts()) parts_.push_back({nullptr, part});
     for (Layer& layer : hidden_) {
@@ -44,15 +46,21 @@ Index DeepGpStack<T>::build_hidden_layers() {
   Index gps = 0;
   for (const LayerKind kind : recipe_.hidden) {
     if (kind == LayerKind::kLatent) {
-      hidden_.emplace_back(
-          LatentLayer<T>(parameters_, "lv" + std::to_string(latents++) + ".", features_ + 2));
+      hidden_.emplace_back(LatentLayer<T>(parameters_, "lv" + std::to_string(latents++) + ".",
+                                          features_ + 2, recipe_.recognition));
       ++inputs;
       continue;
     }
     const Index kept = recipe_.carry_latent ? inputs : features_;
     hidden_.emplace_back(InnerLayer<T>(parameters_, "gp" + std::to_string(gps++) + ".",
-                                       {kernel_shape(recipe_, inputs), recipe_.width, kept,
-                                        recipe_.diagonal, recipe_.mean_gain, recipe_.mixing_gain}));
+                                       {.kernel = kernel_shape(recipe_, inputs),
+                                        .outputs = recipe_.width,
+                                        .kept = kept,
+                                        .diagonal = recipe_.diagonal,
+                                        .inducing_jitter = recipe_.inducing_jitter,
+                                        .sample_jitter = recipe_.sample_jitter,
+                                        .mean_gain = recipe_.mean_gain,
+                                        .mixing_gain = recipe_.mixing_gain}));
     inputs = kept;
   }
   return inputs;

@@ -5,8 +5,8 @@
 namespace askance {
 namespace {
 
-constexpr Index kPaths = 32;
-constexpr Index kSample = 8192;
+constexpr Index kPaths = 32;  // each is a component of the mixture, and costs time in every query
+constexpr Index kSample = 8192;  // rows that place the inducing points
 
 }  // namespace
 
@@ -18,15 +18,13 @@ DeepGpMember::DeepGpMember(const Fold<float>& fold, Random random, ThreadPool& p
   const RowStore<float> rows(std::ssize(fold.training), fold.rows->width());
   for (Index i = 0; i < rows.rows(); ++i)
     copy(rows.values().row(i), fold.rows->values().row(fold.training[i]));
-  stack_.emplace(DeepGpRecipe({}, rows.rows()), fold.features());
-  train_deep_gp(*stack_, rows, fold.sample(kSample).top(fold.features()), random, nullptr, pool);
-  paths_.emplace(*stack_, kPaths, Random());
+  model_.build(DeepGpRecipe({}, rows.rows()), fold.features(), PathSettings::of(kPaths, 0));
+  train_deep_gp(*model_.stack, rows, fold.sample(kSample).top(fold.features()), random, nullptr,
+                pool);
 }
 
 void DeepGpMember::serialize(const Node& node, Index features, ThreadPool& pool) {
-  if (node.loading()) stack_.emplace(DeepGpRecipe({}, 1), features);
-  serialize_parameters(node.child("parameters"), *stack_, pool);
-  if (node.loading()) paths_.emplace(*stack_, kPaths, Random());
+  model_.serialize(node, features, pool);
 }
 
 }  // namespace askance

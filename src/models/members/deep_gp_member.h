@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/deep_gp/paths.h"
+#include "models/deep_gp/predictive.h"
 #include "models/members/member.h"
 
 namespace askance {
@@ -14,13 +14,12 @@ class DeepGpMember final : public Member {
   // In the unit of ThreadPool::expect.
   static double work(Index rows);
 
-  Index components() const override { return paths_->count(); }
-  void predict(In<float> u, const Prediction& out) const override { paths_->predict(u, out); }
+  Index components() const override { return model_.paths->count(); }
+  void predict(In<float> u, const Prediction& out) const override { model_.paths->predict(u, out); }
   void serialize(const Node& node, Index features, ThreadPool& pool) override;
 
  private:
-  std::optional<DeepGpStack<float>> stack_;
-  std::optional<Paths<float>> paths_;
+  PredictiveStack<float> model_;
 };
 
 }  // namespace askance

@@ -49,7 +49,7 @@ TEST(DeepGp, OneLayerWithItsPointsOnTheDataIsTheExactGp) {
   fill_normal<double>(fresh, Random(9));
   transpose<double>(x, fresh);
   const Prediction prediction = Prediction::in_scratch(1, x.cols);
-  Paths<double>(fixture.stack, 8, {}).predict(x, prediction);
+  Paths<double>(fixture.stack, PathSettings::of(8, 0)).predict(x, prediction);
   for (Index c = 0; c < x.cols; ++c) {
     const auto cross = [&](Index i) { return k(rows[i], fresh[c]); };
     const double variance = last.signal() - exact.form(cross, cross);
@@ -120,7 +120,7 @@ TEST(DeepGp, FunctionDrawsMatchThePredictiveMoments) {
     }
     const View<double> drawn = moments(
         {scratch_filled<double>(kDraws, 4, 1.0 / kDraws), draws, scratch_zeros<double>(kDraws, 4)});
-    const Paths<double> paths(fixture.stack, 2000, {});
+    const Paths<double> paths(fixture.stack, PathSettings::of(2000, 0));
     const Prediction prediction = Prediction::in_scratch(paths.count(), x.cols);
     paths.predict(x, prediction);
     const View<double> predicted = moments(prediction.mixture);

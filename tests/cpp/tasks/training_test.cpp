@@ -2,6 +2,7 @@
 
 #include "askance/askance.h"
 #include "fixtures/folder.h"
+#include "fixtures/forgery.h"
 #include "fixtures/objectives.h"
 #include "fixtures/tables.h"
 
@@ -72,6 +73,25 @@ TEST(Training, RefusesAModelBeyondTheLimitsBeforeItStarts) {
   many_paths.width = many_paths.n_paths = limits::kWidth;
   many_paths.n_steps = 0;
   EXPECT_THROW(DeepGP::fit(numbers(20), target(20), many_paths), InputError);
+}
+
+TEST(Training, BudgetsBindAFitAndNotTheLoader) {
+  DeepGPOptions options = small_deep_gp("GP");
+  const std::string bytes = DeepGP::fit(numbers(20), target(20), options).to_bytes();
+  EXPECT_NO_THROW(from_bytes(forged(bytes, R"(n_steps\":20)", R"(n_steps\":2000000000)")));
+  options.n_steps = 2'000'000'000;
+  EXPECT_THROW(DeepGP::fit(numbers(20), target(20), options), InputError);
+}
+
+TEST(Training, ALoadedModelFollowsItsFileAndNotTheDefaults) {
+  const DeepGP model = DeepGP::fit(numbers(20), target(20), small_deep_gp("LV-GP"));
+  const auto spread = [](const Model& any) {
+    return any.as<DeepGP>().predict(numbers(1, 1)).deviation()[0];
+  };
+  for (const std::string name : {"noise_floor", "inducing_jitter"}) {
+    const std::string bytes = forged(model.to_bytes(), name + R"(\":1e-06)", name + R"(\":0.5)");
+    EXPECT_NE(spread(from_bytes(bytes)), spread(model)) << name;
+  }
 }
 
 TEST(Training, RefusesUnusableInput) {
