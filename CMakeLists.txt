@@ -26,7 +26,9 @@ target_link_libraries(askance PRIVATE $<BUILD_INTERFACE:askance_internals> Threa
 
 # The time goes to the operations and to loops over cells. The rest compiles faster without -O3.
 file(GLOB operations CONFIGURE_DEPENDS src/compute/*.cpp)
-set_source_files_properties(${operations} src/table/cell_reader.cpp src/table/column_model.cpp
+file(GLOB trees CONFIGURE_DEPENDS src/trees/*.cpp)
+set_source_files_properties(${operations} ${trees} src/table/normalising_scale.cpp
+                            src/table/cell_reader.cpp src/table/column_model.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 

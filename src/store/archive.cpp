@@ -304,6 +304,15 @@ void Node::entries(const std::string& name, View<T> matrix) const {
   }
 }
 
+void Node::floats(const std::string& name, std::vector<float>& values) const {
+  if (loading_) {
+    const bool stored = content_->tensors.contains(path_ + name);
+    values.resize(stored ? checked_shape<float>(name, 1, -1).second : 0);
+  }
+  const Index size = std::ssize(values);
+  if (size > 0) entries(name, View<float>{values.data(), 1, size, size});
+}
+
 template void Node::field(const std::string&, bool&) const;
 template void Node::field(const std::string&, Index&) const;
 template void Node::field(const std::string&, uint64_t&) const;

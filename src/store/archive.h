@@ -91,6 +91,9 @@ class Node {
     entries(name, matrix.view());
   }
 
+  // A tensor of one row and any length, which is absent if it is empty.
+  void floats(const std::string& name, std::vector<float>& values) const;
+
   template <class T>
   std::pair<Index, Index> checked_shape(const std::string& name, Index rows, Index cols) const;
   template <class T>
