@@ -16,6 +16,7 @@ struct ColumnCensus {
   double highest = 0;
   Index at_lowest = 0;
   Index at_highest = 0;
+  Index unreadable = 0;
   /// Of text and categories.
   std::unordered_map<std::string, Index> levels;
   /// There were too many levels to keep, as in a column of identifiers.

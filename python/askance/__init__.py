@@ -7,9 +7,9 @@ if TYPE_CHECKING:
     from . import baselines, plot
     from ._core import instruction_sets, use_instruction_set
     from ._drift import Drift, drift
-    from ._estimator import AskanceWarning
     from ._loading import load
     from ._scikit import Detector, Regressor
+    from ._warnings import AskanceWarning
     from .autoencoder import GPVAE
     from .deep_gp import DeepGP
     from .detector import Explanation
@@ -36,7 +36,7 @@ __all__ = [
 
 # Names are imported on first use, since scikit-learn takes a second and `askance --help` must not.
 _MODULES = {
-    "AskanceWarning": "_estimator",
+    "AskanceWarning": "_warnings",
     "Classifier": "classifier",
     "DeepGP": "deep_gp",
     "Detector": "_scikit",

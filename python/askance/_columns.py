@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import numbers
+import unicodedata
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ _SHORT = 2000  # cells that Python codes sooner than Polars plans a query
 
 
 class Cells(NamedTuple):
-    """Values with NaN for a gap, or positions in `levels` with -1 for a gap."""
+    """Values, or positions in `levels`. A missing cell is NaN, or -1."""
 
     kind: Kind
     values: NDArray[Any]
@@ -73,7 +74,7 @@ def _widened(series: nw.Series[Any]) -> nw.Series[Any]:
     return series if series.dtype in (nw.Int64, nw.UInt64) else series.cast(nw.Float64)
 
 
-def _is_gap(cell: object) -> bool:
+def _is_missing(cell: object) -> bool:
     if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
         return True
     return isinstance(cell, float | np.floating) and bool(np.isnan(cell))
@@ -90,12 +91,12 @@ def _label(cell: object) -> str:
 
 def _encodable(text: str) -> str:
     """Text that was decoded with surrogateescape has no UTF-8 form."""
-    return text.encode(errors="backslashreplace").decode()
+    return unicodedata.normalize("NFC", text.encode(errors="backslashreplace").decode())
 
 
 def _coded(kind: Kind, cells: Iterable[object]) -> Cells:
     known: dict[str, int] = {}
-    labels = (c if type(c) is str else None if _is_gap(c) else _label(c) for c in cells)
+    labels = (c if type(c) is str else None if _is_missing(c) else _label(c) for c in cells)
     codes = (-1 if label is None else known.setdefault(label, len(known)) for label in labels)
     return Cells(kind, np.fromiter(codes, np.int32), list(map(_encodable, known)))
 
@@ -120,7 +121,7 @@ _FAMILIES: list[tuple[Any, Kind, Any]] = [
 
 
 def _from_objects(cells: list[Any]) -> Cells:
-    cells = [None if _is_gap(cell) else getattr(cell, "start_time", cell) for cell in cells]
+    cells = [None if _is_missing(cell) else getattr(cell, "start_time", cell) for cell in cells]
     types = {type(cell) for cell in cells if cell is not None}
     if any(issubclass(found, complex | np.complexfloating) for found in types):
         raise ValueError("Complex data not supported")
@@ -138,7 +139,8 @@ def _from_text(series: nw.Series[Any]) -> Cells:
     ):
         levels = series.drop_nulls().unique(maintain_order=True).to_list()
         codes = series.replace_strict(levels, range(len(levels)), return_dtype=nw.Int32)
-        return Cells(Kind.text, codes.fill_null(-1).to_numpy(), levels)
+        composed = [unicodedata.normalize("NFC", level) for level in levels]
+        return Cells(Kind.text, codes.fill_null(-1).to_numpy(), composed)
     # Narwhals judges a pandas column of objects by its first cells, so this may hold anything.
     cells = series.to_list()
     return _coded(Kind.text, cells) if str in map(type, cells) else _from_objects(cells)

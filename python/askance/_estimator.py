@@ -2,22 +2,21 @@
 
 import inspect
 import os
-import warnings
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
 
 from . import _core
+from ._column_format import ColumnFormat, from_engine
 from ._running import fitting, options_json, threads_of
 from ._tables import TableLike, to_table
+from ._warnings import warn as warn
+from ._warnings import warn_of_missing_targets as warn_of_missing_targets
+from ._warnings import warn_of_unreadable_cells
 
 Names: TypeAlias = Sequence[str | int] | str | int | None
 """Column names, or positions."""
-
-
-class AskanceWarning(UserWarning):
-    """Askance did something that you should know of, such as leaving a column out."""
 
 
 class Column(NamedTuple):
@@ -29,27 +28,20 @@ class Column(NamedTuple):
     left_out: str
     """Why the model does not use the column, or "" if it does."""
     gaps: int
+    """How many training rows have no value."""
     levels: list[str]
     """A category's levels, the most frequent first."""
     counts: list[int]
     """How many training rows have each level."""
+    unreadable: int
+    """How many of `gaps` are cells that could not be read, such as TBC among numbers."""
 
 
 def columns_of(summaries: Sequence[_core.ColumnSummary]) -> list[Column]:
-    return [Column(c.name, c.kind.name, c.left_out, c.gaps, c.levels, c.counts) for c in summaries]
-
-
-def warn(message: str) -> None:
-    """Points at the first caller outside this package."""
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, AskanceWarning, stacklevel=level)
-
-
-def warn_of_missing_targets(count: int) -> None:
-    if count:
-        warn(f"{count} rows have no target and were left out")
+    return [
+        Column(c.name, c.kind.name, c.left_out, c.gaps, c.levels, c.counts, c.unreadable)
+        for c in summaries
+    ]
 
 
 def warn_of_left_out(columns: Sequence[Column]) -> None:
@@ -67,8 +59,23 @@ class Estimator:
     verbose: bool | None
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the model atomically, for `askance.load` or the C++ library to read."""
+        """Writes the model atomically, for `askance.load` or the C++ library to read.
+
+        Parameters
+        ----------
+        path : the file. If the write fails, it keeps its earlier content.
+
+        Examples
+        --------
+        >>> detector.save("payments.askance")
+        >>> askance.load("payments.askance").p_value(new_rows)
+        """
         self._saved().save(os.fspath(path))
+
+    @property
+    def column_formats_(self) -> dict[str, ColumnFormat]:
+        """How each column's text is read: its decimal mark, date order, unit and missing words."""
+        return {column.name: from_engine(column.format) for column in self._fitted.columns}
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
@@ -105,7 +112,9 @@ class Estimator:
     ) -> Any:
         settings = options_json(self._parameters() | options, table)
         with fitting(f"Fitting {type(self).__name__}", self.n_jobs, self.verbose) as run:
-            return (fit or self._engine.fit)(run, table, *arguments, settings)
+            model = (fit or self._engine.fit)(run, table, *arguments, settings)
+        warn_of_unreadable_cells(table)
+        return model
 
     def _adopt(self, model: Any) -> Self:
         """Takes on a model from a fit or a file."""
@@ -137,7 +146,7 @@ class Estimator:
 
     def _table(self, X: TableLike) -> _core.Table:
         named = self._fitted.named
-        table = to_table(X)
+        table = to_table(X, self.feature_names_in_ if named else ())
         if table.width != self.n_features_in_ and not (named and table.named):
             raise ValueError(
                 f"X has {table.width} features, but {type(self).__name__} is expecting "
@@ -146,4 +155,7 @@ class Estimator:
         return table
 
     def _ask(self, method: str, X: TableLike, *arguments: Any) -> Any:
-        return getattr(self._fitted, method)(self._run(), self._table(X), *arguments)
+        table = self._table(X)
+        answer = getattr(self._fitted, method)(self._run(), table, *arguments)
+        warn_of_unreadable_cells(table)
+        return answer

@@ -3,7 +3,6 @@
 import functools
 import inspect
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any, TypeVar, cast
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -14,7 +13,9 @@ def is_partitioned(rows: object) -> bool:
 
 
 def dask_layer() -> Any:
-    return import_module("._dask", __package__)
+    from . import _dask
+
+    return _dask
 
 
 def by_partition(method: Method) -> Method:

@@ -71,6 +71,8 @@ def _name_of(column: object, table: Table, option: str) -> str:
     if not isinstance(column, int | np.integer) or isinstance(column, bool):
         raise ValueError(f"{option} must hold names or positions of columns, not {column!r}")
     if not -table.width <= column < table.width:
+        if str(column) in map(table.name, range(table.width)):
+            return str(column)  # a label such as 2019
         raise ValueError(f"the table has no column {column}: it has {table.width} columns")
     return table.name(int(column) % table.width)
 

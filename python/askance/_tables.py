@@ -1,19 +1,21 @@
 """Hands arrays and data frames to the engine, without copying them where it can."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import floats, from_series, from_values
+from ._columns import Cells, floats, from_series, from_values
 from ._core import Census, Kind, Table
+from ._warnings import warn_of_unreadable_cells
 
 Array: TypeAlias = NDArray[np.float64]
 TableLike: TypeAlias = Any
-"""A two-dimensional array, a list of rows, or a pandas, Polars or Arrow table."""
+"""An array, a sparse matrix, a list of rows, a dictionary, or a pandas, Polars or Arrow table."""
 
 
 @dataclass(frozen=True)
@@ -27,43 +29,162 @@ class Sampled:
     """Trains a mixture's members elsewhere."""
 
 
-def to_table(rows: TableLike) -> Table:
-    """The engine's view of `rows`. Only a frame's text labels count as column names."""
+class TypedRows(ABC):
+    """Rows whose columns already have their formats."""
+
+    @abstractmethod
+    def to_engine(self, as_written: bool) -> Table: ...
+
+
+class Columns(NamedTuple):
+    cells: list[tuple[str, Cells]]
+    rows: int
+    named: bool
+
+
+def to_table(
+    rows: TableLike, known_names: Collection[str] | None = None, *, as_written: bool = False
+) -> Table:
+    """The engine's view of `rows`. `known_names` are those of the model that will read it.
+
+    With `as_written`, a file's cells are handed over as text even where they have been parsed.
+    """
     if isinstance(rows, Sampled):
-        table = to_table(rows.rows)
+        table = to_table(rows.rows, known_names)
         return table if rows.census is None else table.as_sample_of(rows.census)
-    frame = None if isinstance(rows, np.ndarray) else _as_frame(rows)
-    if frame is None:
-        return _from_array(rows)
-    named = any(isinstance(name, str) for name in frame.columns)
-    table = Table(len(frame), named)
-    for position, series in enumerate(frame.iter_columns()):
-        table.add(str(series.name) if named else f"x{position}", *from_series(series))
+    if isinstance(rows, TypedRows):
+        return rows.to_engine(as_written)
+    held = _held(rows)
+    if type(held) is np.ndarray and held.dtype.kind in "fiub":
+        return Table.from_array(floats(held), Kind.boolean if held.dtype == bool else Kind.number)
+    columns = _columns_of(held, known_names)
+    table = Table(columns.rows, columns.named)
+    for name, cells in columns.cells:
+        table.add(name, *cells)
     return table
 
 
+def to_columns(rows: TableLike, known_names: Collection[str] | None = None) -> Columns:
+    return _columns_of(_held(rows), known_names)
+
+
 def to_target(y: Any, rows: int | None = None) -> Array:
-    """One double for each row, with NaN for a gap. Given `rows`, one number stands for all."""
-    series = nw.from_native(y, series_only=True, pass_through=True)
-    if isinstance(series, nw.Series):
-        name, (kind, cells, levels) = series.name, from_series(series)
+    """One double for each row, NaN where missing. Given `rows`, one number stands for all."""
+    name, cells = _to_cells(y, "y", rows)
+    return _numbers(cells, f"the target {name!r}" if name else "the target")
+
+
+def to_weights(sample_weight: Any, X: TableLike = None) -> Array:
+    """One double for each row, or none for None. Text names a column of `X`."""
+    if sample_weight is None:
+        return np.empty(0)
+    weights = _numbers(_given_or_named(sample_weight, X, "sample_weight"), "sample_weight")
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError("sample_weight must be finite and not negative in every row")
+    return weights
+
+
+def to_groups(groups: Any, X: TableLike = None) -> tuple[NDArray[np.int64], str | None]:
+    """A code for each row's label, -1 where missing, and the column of `X` if it is one."""
+    if groups is None:
+        return np.empty(0, np.int64), None
+    name = groups if isinstance(groups, str) else None
+    if name is None and np.ndim(groups) == 1 and np.asarray(groups).dtype.kind in "iu":
+        labels = np.asarray(groups)  # as doubles, long identifiers would run together
     else:
-        values = np.asanyarray(y)
-        if values.ndim == 0 and rows is not None:
-            values = np.full(rows, values)
-        if values.ndim != 1:
-            raise ValueError(f"y should be a 1d array, got an array of shape {values.shape}")
-        name, (kind, cells, levels) = "", from_values(values)
-    if kind not in (Kind.number, Kind.boolean):
-        subject = f"the target {name!r}" if name else "the target"
+        labels = _given_or_named(groups, X, "groups").values
+        labels = np.where(labels < 0, np.nan, labels) if labels.dtype == np.int32 else labels
+    codes = np.unique(labels, return_inverse=True)[1].astype(np.int64)
+    return np.where(np.isnan(labels), -1, codes), name
+
+
+def _given_or_named(values: Any, X: TableLike, parameter: str) -> Cells:
+    if not isinstance(values, str):
+        return _to_cells(values, parameter)[1]
+    if (cells := dict(to_columns(X).cells).get(values)) is None:
+        raise ValueError(f"the table has no column {values!r}, which {parameter} names")
+    return cells
+
+
+def _to_cells(values: Any, parameter: str, rows: int | None = None) -> tuple[str, Cells]:
+    series = nw.from_native(values, series_only=True, pass_through=True)
+    if isinstance(series, nw.Series):
+        return series.name, from_series(series)
+    array = _as_array(values)
+    if array.ndim == 0 and rows is not None:
+        array = np.full(rows, array)
+    if array.ndim != 1:
+        raise ValueError(f"{parameter} should be a 1d array, got an array of shape {array.shape}")
+    return "", from_values(array)
+
+
+def _numbers(cells: Cells, subject: str) -> Array:
+    if cells.kind == Kind.text:
+        table = Table(len(cells.values), True)
+        table.add(subject, *cells)
+        kind, values = table.read_column(0)
+        if kind in (Kind.number, Kind.boolean):
+            warn_of_unreadable_cells(table)
+            return values
+    if cells.kind not in (Kind.number, Kind.boolean):
         # Among numbers that were read as text, the word is the cause.
-        example = f", such as {max(levels, key=_starts_with_a_letter)!r}" if levels else ""
-        raise ValueError(f"{subject} must be numeric, and it holds {kind.name} values{example}")
-    return np.ascontiguousarray(cells, dtype=np.float64)
+        word = max(cells.levels, key=lambda text: text[:1].isalpha(), default=None)
+        example = "" if word is None else f", such as {word!r}"
+        raise ValueError(
+            f"{subject} must be numeric, and it holds {cells.kind.name} values{example}"
+        )
+    return np.ascontiguousarray(cells.values, dtype=np.float64)
 
 
-def _starts_with_a_letter(text: str) -> bool:
-    return text[:1].isalpha()
+def _as_array(values: Any) -> NDArray[Any]:
+    array = np.asanyarray(values)
+    mixed = isinstance(values, list | tuple) and array.dtype.kind == "U"
+    return np.array(values, dtype=object) if mixed else array  # or numbers would turn into text
+
+
+def _held(rows: TableLike) -> NDArray[Any] | nw.DataFrame[Any] | Mapping[Any, Any]:
+    """A checked array, a frame, or the columns by their labels."""
+    if isinstance(rows, np.ndarray):
+        return _checked(rows)
+    if hasattr(rows, "toarray"):
+        return _checked(rows.toarray())
+    if isinstance(rows, Mapping):
+        one_row = all(np.ndim(value) == 0 for value in rows.values())
+        return {label: [value] for label, value in rows.items()} if one_row else rows
+    if isinstance(rows, list | tuple) and rows and all(isinstance(row, Mapping) for row in rows):
+        labels = dict.fromkeys(label for row in rows for label in row)
+        return {label: [row.get(label) for row in rows] for label in labels}
+    frame = _as_frame(rows)
+    return _checked(rows) if frame is None else frame
+
+
+def _columns_of(
+    held: NDArray[Any] | nw.DataFrame[Any] | Mapping[Any, Any], known_names: Collection[str] | None
+) -> Columns:
+    cells: dict[Any, Cells]
+    if isinstance(held, nw.DataFrame):
+        cells = {series.name: from_series(series) for series in held.iter_columns()}
+    elif isinstance(held, Mapping):
+        cells = {label: _to_cells(held[label], f"column {label!r}")[1] for label in held}
+    elif held.dtype.names:
+        cells = {name: from_values(held[name]) for name in held.dtype.names}
+    else:
+        cells = dict(enumerate(map(from_values, held.T)))
+        known_names = ()
+    rows = len(next(iter(cells.values())).values) if cells else len(held)
+    if _are_names(list(cells), known_names):
+        return Columns([(str(label), column) for label, column in cells.items()], rows, True)
+    in_order = range(len(cells)) if cells.keys() == set(range(len(cells))) else list(cells)
+    return Columns([(f"x{i}", cells[label]) for i, label in enumerate(in_order)], rows, False)
+
+
+def _are_names(labels: list[Any], known_names: Collection[str] | None) -> bool:
+    """Labels such as 2019 name their columns, but 0, 1, 2... in order are what an array has."""
+    if any(isinstance(label, str) for label in labels):
+        return True
+    if known_names is None:
+        return labels != list(range(len(labels)))
+    return not set(known_names).isdisjoint(map(str, labels))
 
 
 def _as_frame(rows: TableLike) -> nw.DataFrame[Any] | None:
@@ -78,32 +199,18 @@ def _as_frame(rows: TableLike) -> nw.DataFrame[Any] | None:
     return frame if isinstance(frame, nw.DataFrame) else None
 
 
-def _from_array(rows: Any) -> Table:
-    if not (type(rows) is np.ndarray and rows.ndim == 2 and rows.size and rows.dtype.kind == "f"):
-        rows = _checked(rows)
-        # The engine refuses too many columns before their cells are converted.
-        Table.from_array(np.empty((0, rows[:1].size)), Kind.number)
-    if rows.dtype.names:
-        columns = {name: rows[name] for name in rows.dtype.names}
-    elif rows.dtype.kind in "fiub" and type(rows) is np.ndarray:
-        return Table.from_array(floats(rows), Kind.boolean if rows.dtype == bool else Kind.number)
-    else:
-        columns = {f"x{position}": column for position, column in enumerate(rows.T)}
-    table = Table(len(rows), bool(rows.dtype.names))
-    for name, column in columns.items():
-        table.add(name, *from_values(column))
-    return table
-
-
 def _checked(rows: Any) -> NDArray[Any]:
-    from sklearn.utils import check_array
-
+    if type(rows) is np.ndarray and rows.ndim == 2 and rows.size and rows.dtype.kind == "f":
+        return rows
     if isinstance(rows, np.ndarray) and rows.dtype.names and rows.ndim == 1:
         return rows
     if isinstance(rows, np.ma.MaskedArray):
         return np.ma.array(_checked(rows.data), mask=rows.mask)
-    if isinstance(rows, np.ndarray):
-        rows = np.asarray(rows)
-    elif isinstance(rows, list | tuple) and np.asarray(rows).dtype.kind == "U":
-        rows = np.array(rows, dtype=object)  # or NumPy would turn its numbers into text
-    return np.asarray(check_array(rows, dtype=None, ensure_all_finite=False, ensure_min_samples=0))
+    from sklearn.utils import check_array
+
+    if isinstance(rows, np.ndarray | list | tuple):
+        rows = np.asarray(_as_array(rows))
+    array = np.asarray(check_array(rows, dtype=None, ensure_all_finite=False, ensure_min_samples=0))
+    # The engine refuses too many columns before their cells are converted.
+    Table.from_array(np.empty((0, array[:1].size)), Kind.number)
+    return array

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <functional>
 #include <limits>
 #include <string_view>
 #include <unordered_map>
@@ -20,24 +21,37 @@ inline bool is_unreadable(double cell) {
 
 using LevelIndex = std::unordered_map<std::string, Index>;
 
-// The number that `text` spells: NaN for a usual spelling of a gap, and nothing for a word.
-std::optional<double> parse_number(std::string_view text);
+inline bool is_coded(const Column& column) {
+  return std::holds_alternative<const int32_t*>(column.cells);
+}
 
-// The name of the level that a number or a piece of text stands for. Empty for a gap.
+inline bool holds_values(ColumnKind kind) {
+  return kind != ColumnKind::kCategory && kind != ColumnKind::kText;
+}
+
+// The name of the level that a number or a piece of text stands for. Empty if it is missing.
 std::string level_name(double value, ColumnKind kind);
 std::string level_name(std::string_view text);
 
 // "row 4 (index 3)"
 std::string row_name(Index source_row);
 
-// Reads a column as doubles, however it is stored, and refuses a cell that cannot be used.
-// A gap is NaN. The column must outlive the reader.
+// Reads a column as doubles, however it is stored: a value, kMissing or kUnreadable. The column
+// must outlive the reader.
 class CellReader {
  public:
-  // Values, parsing text if need be.
+  using LevelPosition = std::function<double(const std::string& level)>;
+
+  // Values. Text is read by the column's own format or, without one, as plain numbers.
   explicit CellReader(const Column& column);
+  CellReader(const Column& column, const ColumnFormat& format);
   // Positions among `levels`; an unseen level is `levels.size()`.
   CellReader(const Column& column, const LevelIndex& levels);
+  // `position_of` is asked about each level name that is not empty.
+  CellReader(const Column& column, LevelPosition position_of);
+  // A coded column, with the cell that each code stands for.
+  CellReader(const Column& column, std::vector<double> cell_of_each_code)
+      : column_(&column), by_code_(std::move(cell_of_each_code)) {}
 
   void read(const Table& table, Index first, Index count, double* out) const;
 
@@ -55,11 +69,11 @@ class CellReader {
 
  private:
   double position_of(const std::string& level) const;
-  [[noreturn]] void refuse(Index source_row) const;
 
   const Column* column_;
-  const LevelIndex* levels_ = nullptr;
-  std::vector<double> by_code_;  // infinite for a word where a number is needed
+  LevelPosition level_position_;
+  std::vector<double> by_code_;    // infinite for an unreadable text
+  std::vector<double> sentinels_;  // numbers that mean missing
 };
 
 // How many of the table's rows have each of a coded column's levels.

@@ -6,13 +6,14 @@
 #include "compute/thread_pool.h"
 #include "store/archive.h"
 #include "table/column_fitting.h"
+#include "table/spelling.h"
 
 namespace askance {
 namespace {
 
 constexpr Index kMaxRows = Index{1} << 48;
 
-void take_in(ColumnCensus& column, double low, Index at_low, double high, Index at_high) {
+void widen_range(ColumnCensus& column, double low, Index at_low, double high, Index at_high) {
   if (column.values == 0 || low < column.lowest) {
     column.lowest = low;
     column.at_lowest = 0;
@@ -28,15 +29,16 @@ void take_in(ColumnCensus& column, double low, Index at_low, double high, Index 
 ColumnCensus count_column(const Table& part, const Column& column, const ColumnOptions& options) {
   ColumnCensus census{column.name};
   if (lists(options.ignore, column.name)) return census;
-  if (std::holds_alternative<const int32_t*>(column.cells)) {
-    census.levels = count_levels(part, column, count_codes(part, column));
-  } else if (lists(options.categorical, column.name)) {
-    census.levels = count_levels(part, column, {});
+  // One part cannot tell what its text holds, so without a format the texts are counted.
+  const ColumnKind kind = column.format ? column.format->kind : column.kind;
+  if (!holds_values(kind) || lists(options.categorical, column.name)) {
+    census.levels = count_levels(part, column);
   } else {
     CellReader(column).scan(part, [&](double cell) {
+      census.unreadable += is_unreadable(cell) ? 1 : 0;
       if (std::isnan(cell)) return;
       if (census.values == 0 || cell <= census.lowest || cell >= census.highest)
-        take_in(census, cell, 1, cell, 1);
+        widen_range(census, cell, 1, cell, 1);
       ++census.values;
     });
   }
@@ -52,6 +54,7 @@ void serialize_census(const Node& root, Index& rows, std::vector<ColumnCensus>& 
     node.field("highest", column.highest);
     node.bounded("at_lowest", column.at_lowest, 0, rows);
     node.bounded("at_highest", column.at_highest, 0, rows);
+    node.bounded("unreadable", column.unreadable, 0, rows);
     node.field("crowded", column.crowded);
     std::vector<std::string> levels;
     std::vector<Index> counts;
@@ -70,6 +73,18 @@ void serialize_census(const Node& root, Index& rows, std::vector<ColumnCensus>& 
 }
 
 }  // namespace
+
+ColumnCensus census_of_values(const ColumnCensus& texts, const ColumnFormat& format) {
+  ColumnCensus census{texts.name};
+  for (const auto& [text, count] : texts.levels) {
+    const double value = parse_value(text, format);
+    census.unreadable += is_unreadable(value) ? count : 0;
+    if (std::isnan(value)) continue;
+    widen_range(census, value, count, value, count);
+    census.values += count;
+  }
+  return census;
+}
 
 Census::Census(const Table& part, const ColumnOptions& options, const Runtime& runtime)
     : rows_(part.rows()), columns_(part.columns().size()) {
@@ -90,15 +105,17 @@ void Census::merge(const Census& other) {
       "the parts of the table have different columns");
   rows_ += other.rows_;
   for (size_t c = 0; c < columns_.size(); ++c) {
-    ColumnCensus& own = columns_[c];
+    ColumnCensus& column = columns_[c];
     const ColumnCensus& more = other.columns_[c];
-    if (more.values > 0) take_in(own, more.lowest, more.at_lowest, more.highest, more.at_highest);
-    own.values += more.values;
-    own.crowded |= more.crowded;
-    if (own.crowded) {
-      own.levels = LevelIndex();
+    if (more.values > 0)
+      widen_range(column, more.lowest, more.at_lowest, more.highest, more.at_highest);
+    column.values += more.values;
+    column.unreadable += more.unreadable;
+    column.crowded |= more.crowded;
+    if (column.crowded) {
+      column.levels = LevelIndex();
     } else {
-      for (const auto& [level, count] : more.levels) own.levels[level] += count;
+      for (const auto& [level, count] : more.levels) column.levels[level] += count;
     }
   }
   forget_crowded_columns();

@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "askance/limits.h"
 #include "compute/require.h"
+#include "table/format_inference.h"
 #include "table/spelling.h"
 
 namespace askance {
@@ -15,6 +17,9 @@ constexpr double kNearlyAll = 0.9;
 // With fewer cells than this, distinct values say nothing about what a column is.
 constexpr Index kMinIdentifiers = 8;
 constexpr Index kMinCounter = 50;
+// Two spellings are two levels, as grades a and A may be, if the rarer is too common for a slip.
+constexpr Index kMinVariantRows = 3;
+constexpr double kMinVariantShare = 0.1;
 
 // id, order_id, OrderID, "Order No.", index, "Unnamed: 0"
 bool named_like_an_identifier(const std::string& name) {
@@ -77,6 +82,7 @@ void fit_values(const Table& table, const Table& sample, const CellReader& reade
   if (seen.empty()) reader.scan(table, keep);
   if (seen.empty()) {
     model.gaps = table.rows();
+    reader.scan(table, [&](double cell) { model.unreadable += is_unreadable(cell) ? 1 : 0; });
     return;
   }
   const auto middle = seen.begin() + std::ssize(seen) / 2;
@@ -90,6 +96,7 @@ void fit_values(const Table& table, const Table& sample, const CellReader& reade
   reader.scan(table, [&](double cell) {
     if (std::isnan(cell)) {
       ++gaps;
+      model.unreadable += is_unreadable(cell) ? 1 : 0;
       return;
     }
     lowest = std::min(lowest, cell);
@@ -111,9 +118,10 @@ void fit_values(const Table& table, const Table& sample, const CellReader& reade
 // A sample knows the centre and the scale well enough, but not the ends or what is rare.
 void widen_to(const ColumnCensus& census, const Table& table, ColumnModel& model) {
   const bool unseen = model.gaps == table.rows();
-  // Numbers that came as text have no census, and are left as the sample has them.
+  // Text with too many values to count has no census, and is left as the sample has it.
   model.gaps = unseen || census.values > 0 ? whole_rows(table) - census.values : model.gaps;
   if (census.values == 0) return;
+  model.unreadable = census.unreadable;
   require(std::isfinite(census.highest - census.lowest), "the numbers in column '", model.name,
           "' are too large to add up");
   if (unseen) model.centre = census.lowest;
@@ -128,44 +136,40 @@ void widen_to(const ColumnCensus& census, const Table& table, ColumnModel& model
                         : std::max(model.differing, census.at_lowest + census.at_highest);
 }
 
-// Text is taken for numbers or times if nearly all of it spells them; a stray word is then an
-// error. A leading zero, as in 007, marks a code, and true and false beside a third word are
-// levels.
-bool spells_values(const Column& column, const std::vector<Index>& counts) {
-  const ColumnKind kind = value_kind(column);
-  double values = 0;
-  double words = 0;
-  for (size_t code = 0; code < counts.size(); ++code) {
-    if (counts[code] == 0) continue;
-    const std::string& text = column.levels[code];
-    const std::optional<double> value = parse_value(text, kind);
-    if (value && std::isnan(*value)) continue;
-    if (value && kind == ColumnKind::kNumber && text.size() > 1 && text[0] == '0' &&
-        text[1] >= '0' && text[1] <= '9')
-      return false;
-    (value ? values : words) += static_cast<double>(counts[code]);
-  }
-  if (kind == ColumnKind::kBoolean) return words == 0;
-  return values > words && (words <= 1 || values >= kNearlyAll * (values + words));
-}
-
 void fit_levels(Index rows, const LevelIndex& counts, ColumnModel& model) {
   require(std::ssize(counts) <= limits::kCategoryLevels, "column '", model.name,
           "' has more than the limit of ", limits::kCategoryLevels,
           " levels; ignore it, or merge its levels");
-  std::vector<std::pair<Index, std::string>> ranked;
-  for (const auto& [level, count] : counts) ranked.emplace_back(-count, level);
-  std::sort(ranked.begin(), ranked.end());
+  std::vector<std::pair<Index, std::string>> ranked;  // minus the count, and the level
+  for (const auto& [level, count] : counts) {
+    if (!is_missing(level, model.format)) ranked.emplace_back(-count, level);
+  }
+  std::ranges::sort(ranked);
+  std::unordered_map<std::string, Index*> commonest;
+  for (auto& [count, level] : ranked) {
+    Index* usual = commonest.try_emplace(folded_level(level), &count).first->second;
+    const bool common =
+        -count >= kMinVariantRows &&
+        static_cast<double>(count) / static_cast<double>(*usual) >= kMinVariantShare;
+    if (usual != &count && !common) *usual += std::exchange(count, 0);
+  }
+  std::ranges::sort(ranked);
   model.gaps = rows;
   for (auto& [count, level] : ranked) {
-    model.level_index[level] = std::ssize(model.levels);
+    if (count == 0) break;
     model.levels.push_back(std::move(level));
     model.counts.push_back(-count);
     model.gaps = std::max<Index>(model.gaps + count, 0);
   }
+  model.index_levels();
 }
 
-bool nearly_all_distinct(const std::vector<Index>& counts) {
+bool nearly_all_distinct(const Table& table, const Column& column, const ColumnFormat& format) {
+  if (!is_coded(column)) return false;
+  std::vector<Index> counts = count_codes(table, column);
+  for (size_t code = 0; code < counts.size(); ++code) {
+    if (counts[code] > 1 && is_missing(column.levels[code], format)) counts[code] = 0;
+  }
   const Index cells = std::accumulate(counts.begin(), counts.end(), Index{0});
   const auto distinct = std::ranges::count_if(counts, [](Index count) { return count > 0; });
   return cells >= kMinIdentifiers &&
@@ -178,10 +182,10 @@ bool lists(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-LevelIndex count_levels(const Table& table, const Column& column,
-                        const std::vector<Index>& code_counts) {
+LevelIndex count_levels(const Table& table, const Column& column) {
   LevelIndex counts;
-  if (std::holds_alternative<const int32_t*>(column.cells)) {
+  if (is_coded(column)) {
+    const std::vector<Index> code_counts = count_codes(table, column);
     for (size_t code = 0;
          code < code_counts.size() && std::ssize(counts) <= limits::kCategoryLevels + 1; ++code) {
       if (code_counts[code] > 0) counts[level_name(column.levels[code])] += code_counts[code];
@@ -208,31 +212,28 @@ ColumnModel fit_column(const Table& table, const Table& sample, Index position,
     model.left_out = "ignored";
     return model;
   }
-  std::vector<Index> code_counts;
-  if (std::holds_alternative<const int32_t*>(column.cells))
-    code_counts = count_codes(table, column);
-  if (lists(options.categorical, column.name)) {
-    model.kind = ColumnKind::kCategory;
-  } else if (model.kind == ColumnKind::kText && spells_values(column, code_counts)) {
-    model.kind = value_kind(column);
-  } else if (nearly_all_distinct(code_counts)) {
+  const bool categorical = lists(options.categorical, column.name);
+  model.format = infer_format(table, position, categorical);
+  if (!categorical && !holds_values(model.format.kind) &&
+      nearly_all_distinct(table, column, model.format)) {
     model.left_out = "an identifier or free text";
     return model;
-  } else if (model.kind == ColumnKind::kText) {
-    model.kind = ColumnKind::kCategory;
   }
+  model.kind = model.format.kind;
 
   if (model.is_category()) {
-    LevelIndex counts = count_levels(table, column, code_counts);
+    LevelIndex counts = count_levels(table, column);
     const bool complete = census != nullptr && !census->crowded;
     if (complete) {
       for (const auto& [level, count] : census->levels) counts[level] = count;
     }
     fit_levels(complete ? whole_rows(table) : table.rows(), counts, model);
   } else {
-    const CellReader reader(column);
+    const CellReader reader(column, model.format);
     fit_values(table, sample, reader, model);
-    if (census != nullptr) widen_to(*census, table, model);
+    if (census != nullptr)
+      widen_to(census->levels.empty() ? *census : census_of_values(*census, model.format), table,
+               model);
     if (model.kind == ColumnKind::kTime) fit_cycles(table, reader, model);
     if (labels_rows(table, reader, model, supervised)) model.left_out = "an identifier";
   }

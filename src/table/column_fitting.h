@@ -12,9 +12,11 @@ inline Index whole_rows(const Table& table) {
   return table.census() != nullptr ? table.census()->rows() : table.rows();
 }
 
-// The rows of each level. `code_counts` comes from `count_codes`, if the column has codes.
-LevelIndex count_levels(const Table& table, const Column& column,
-                        const std::vector<Index>& code_counts);
+// The rows of each level as it is written, up to the limit of levels.
+LevelIndex count_levels(const Table& table, const Column& column);
+
+// A census of texts as one of the values that they spell.
+ColumnCensus census_of_values(const ColumnCensus& texts, const ColumnFormat& format);
 
 // Decides what a column of the training table holds, and learns its statistics.
 ColumnModel fit_column(const Table& table, const Table& sample, Index position,

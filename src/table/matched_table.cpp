@@ -2,24 +2,16 @@
 
 #include "compute/require.h"
 #include "compute/scratch.h"
+#include "table/format_inference.h"
 #include "table/schema.h"
-#include "table/spelling.h"
 
 namespace askance {
 namespace {
 
-bool is_all_missing(const Table& table, const Column& column) {
-  if (std::holds_alternative<const int32_t*>(column.cells)) {
-    const std::vector<Index> counts = count_codes(table, column);
-    for (size_t code = 0; code < counts.size(); ++code) {
-      if (counts[code] > 0 && !std::isnan(parse_number(column.levels[code]).value_or(0)))
-        return false;
-    }
-    return true;
-  }
-  bool empty = true;
-  CellReader(column).scan(table, [&](double cell) { empty &= std::isnan(cell); });
-  return empty;
+bool has_values(const Table& table, const CellReader& reader) {
+  bool found = false;
+  reader.scan(table, [&](double cell) { found |= !std::isnan(cell); });
+  return found;
 }
 
 // A reader for each used column.
@@ -36,12 +28,14 @@ std::vector<CellReader> match(const Schema& schema, const Table& table) {
     require(!use_names || known.contains(model.name), "the table lacks the column '", model.name,
             "'");
     const Column& column = use_names ? *known.at(model.name) : table.columns()[c];
+    // Seconds since 1970 would pass for numbers. In text, such cells are unreadable one by one.
     const bool was_time = model.kind == ColumnKind::kTime;
-    if (!model.is_category() && was_time != (value_kind(column) == ColumnKind::kTime)) {
-      require(is_all_missing(table, column), "column '", model.name, "' held ",
+    if (!model.is_category() && !is_coded(column) &&
+        was_time != (column.kind == ColumnKind::kTime)) {
+      require(!has_values(table, CellReader(column)), "column '", model.name, "' held ",
               was_time ? "dates or times" : "numbers", " in training, and here it does not");
     }
-    readers.push_back(model.reader(column));
+    readers.push_back(model.reader(column, later_format(table, column, model.format)));
   }
   return readers;
 }

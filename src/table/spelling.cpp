@@ -1,92 +1,135 @@
 #include "table/spelling.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
+
+#include "table/number_text.h"
+#include "table/scanner.h"
+#include "table/time_text.h"
 
 namespace askance {
 namespace {
 
-// Takes pieces off the front of a text.
-struct Scanner {
-  bool skip(std::string_view letters) {
-    const bool found = !rest.empty() && letters.find(rest.front()) != std::string_view::npos;
-    if (found) rest.remove_prefix(1);
-    return found;
+constexpr std::string_view kMissingWords[] = {
+    "na",      "n/a",    "n.a.",   "nan",    "-nan",    "nat",     "<na>",
+    "null",    "(null)", "none",   "nil",    "missing", "\\n",     "?",
+    "-",       "--",     "\u2013", "\u2014", ".",       "#n/a",    "#div/0!",
+    "#value!", "#ref!",  "#name?", "#num!",  "#null!",  "#spill!", "#calc!"};
+constexpr std::string_view kWideSpaces[] = {"\u00a0", "\u202f", "\u2009", "\u3000"};
+
+// The bytes of the space at one end of a text, or 0.
+size_t space_at(std::string_view text, bool front) {
+  if (text.empty()) return 0;
+  const auto byte = static_cast<unsigned char>(front ? text.front() : text.back());
+  if (byte < 0x80) return byte == ' ' || byte == 0 || (byte >= '\t' && byte <= '\r') ? 1 : 0;
+  for (const std::string_view space : kWideSpaces) {
+    if (front ? text.starts_with(space) : text.ends_with(space)) return space.size();
   }
-
-  bool at_digit() const { return !rest.empty() && rest.front() >= '0' && rest.front() <= '9'; }
-
-  int number(int digits, int most) {
-    int value = 0;
-    for (; digits > 0 && at_digit(); --digits, rest.remove_prefix(1))
-      value = 10 * value + (rest.front() - '0');
-    sound = sound && digits == 0 && value <= most;
-    return value;
-  }
-
-  int number_after(std::string_view separators, int most) {
-    sound = sound && skip(separators);
-    return number(2, most);
-  }
-
-  std::string_view rest;
-  bool sound = true;
-};
-
-// 09:30, 09:30:15.25Z or 09:30:15+02:00, as seconds from midnight in UTC
-double read_clock(Scanner& in) {
-  double seconds = 3600 * in.number(2, 24);
-  seconds += 60 * in.number_after(":", 59);
-  if (in.skip(":")) seconds += in.number(2, 60);
-  if (in.skip(".,")) {
-    for (double unit = 0.1; in.at_digit(); unit /= 10) seconds += unit * in.number(1, 9);
-  }
-  in.skip(" ");
-  if (in.skip("Z") || in.rest.empty()) return seconds;
-  const int sign = in.rest.front() == '-' ? -1 : 1;
-  seconds -= sign * 3600 * in.number_after("+-", 23);
-  if (in.skip(":") || in.at_digit()) seconds -= sign * 60 * in.number(2, 59);
-  return seconds;
+  return 0;
 }
 
-std::optional<double> parse_time(std::string_view text) {
-  Scanner in{text};
-  const std::chrono::year year(in.number(4, 9999));
-  const int month = in.number_after("-/", 12);
-  const std::chrono::year_month_day date = year / month / in.number_after("-/", 31);
-  const double clock = in.skip("T ") ? read_clock(in) : 0;
-  if (!in.sound || !in.rest.empty() || !date.ok()) return std::nullopt;
-  const auto days = std::chrono::sys_days(date).time_since_epoch().count();
-  return 86400 * static_cast<double>(days) + clock;
+// Of a code point that takes two bytes in UTF-8.
+int lower_case(int letter) {
+  const auto within = [&](int first, int last) { return letter >= first && letter <= last; };
+  if ((within(0xc0, 0xde) && letter != 0xd7) || within(0x391, 0x3ab) || within(0x410, 0x42f))
+    return letter + 0x20;
+  if (within(0x400, 0x40f)) return letter + 0x50;
+  if (within(0x100, 0x12f) || within(0x14a, 0x177)) return letter | 1;
+  if (within(0x139, 0x148) || within(0x179, 0x17e)) return letter + (letter & 1);
+  return letter;
 }
 
-std::optional<double> parse_boolean(std::string_view text) {
-  if (text == "true" || text == "True" || text == "TRUE") return 1;
-  if (text == "false" || text == "False" || text == "FALSE") return 0;
-  return std::nullopt;
+std::optional<double> number_or_clock(std::string_view text, const ColumnFormat& format) {
+  const std::optional<NumberText> number = split_number(text);
+  if (!number) return parse_clock(text);
+  const std::optional<double> value = number->value(format.decimal == "," ? ',' : '.');
+  // Beside 12%, a bare 0.12 may or may not be the same quantity.
+  const bool bare = number->unit.empty() && (format.unit != "%" || value == 0);
+  return bare || equal_ignoring_case(number->unit, format.unit) ? value : std::nullopt;
+}
+
+std::optional<double> value_of(std::string_view text, const ColumnFormat& format) {
+  if (format.kind == ColumnKind::kTime) {
+    const std::optional<DateText> date = split_date(text);
+    return date ? date->seconds(format.date_order) : std::nullopt;
+  }
+  if (format.kind == ColumnKind::kNumber) {
+    if (const std::optional<double> value = number_or_clock(text, format)) return value;
+    // A column of 0 and 1 may come back as false and true.
+    if (text.size() < 4) return std::nullopt;
+  }
+  if (const std::optional<bool> truth = parse_boolean(text)) return *truth ? 1 : 0;
+  const std::optional<double> digit = number_or_clock(text, {});
+  return format.kind == ColumnKind::kBoolean && (digit == 0 || digit == 1) ? digit : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<double> parse_value(std::string_view text, ColumnKind kind) {
-  const std::optional<double> number = parse_number(text);
-  if (kind == ColumnKind::kNumber || (number && std::isnan(*number))) return number;
-  return kind == ColumnKind::kTime ? parse_time(level_name(text)) : parse_boolean(level_name(text));
+std::string_view trimmed(std::string_view text) {
+  while (const size_t size = space_at(text, true)) text.remove_prefix(size);
+  while (const size_t size = space_at(text, false)) text.remove_suffix(size);
+  return text;
 }
 
-ColumnKind value_kind(const Column& column) {
-  if (!std::holds_alternative<const int32_t*>(column.cells)) return column.kind;
-  const auto levels_of = [&](ColumnKind kind) {
-    return std::ranges::count_if(column.levels, [&](const std::string& level) {
-      return !std::isnan(parse_value(level, kind).value_or(kMissing));
-    });
+std::string folded_level(std::string_view text) {
+  std::string folded;
+  while (!text.empty()) {
+    size_t size = space_at(text, true);
+    if (size == 0 && (text[0] & 0xe0) == 0xc0 && text.size() > 1) {
+      const int letter = lower_case(((text[0] & 0x1f) << 6) | (text[1] & 0x3f));
+      folded +=
+          {static_cast<char>(0xc0 | (letter >> 6)), static_cast<char>(0x80 | (letter & 0x3f))};
+      size = 2;
+    } else if (size == 0) {
+      folded += to_lower(text[0]);
+      size = 1;
+    }
+    text.remove_prefix(size);
+  }
+  return folded;
+}
+
+bool spells_missing(std::string_view text) {
+  text = trimmed(text);
+  return text.empty() ||
+         (!is_digit(text[0]) && std::ranges::any_of(kMissingWords, [&](std::string_view word) {
+           return equal_ignoring_case(text, word);
+         }));
+}
+
+bool is_missing(std::string_view text, const ColumnFormat& format) {
+  const auto among = [word = trimmed(text)](const std::vector<std::string>& words) {
+    return std::ranges::any_of(
+        words, [&](const std::string& other) { return equal_ignoring_case(word, trimmed(other)); });
   };
-  const auto numbers = levels_of(ColumnKind::kNumber);
-  if (numbers == std::ssize(column.levels)) return ColumnKind::kNumber;
-  if (levels_of(ColumnKind::kTime) > numbers) return ColumnKind::kTime;
-  return numbers == 0 && levels_of(ColumnKind::kBoolean) > 0 ? ColumnKind::kBoolean
-                                                             : ColumnKind::kNumber;
+  return among(format.missing) || (spells_missing(text) && !among(format.literal));
+}
+
+std::vector<double> missing_numbers(const ColumnFormat& format) {
+  std::vector<double> numbers;
+  for (const std::string& word : format.missing) {
+    const std::optional<double> number = parse_plain_number(trimmed(word));
+    if (number && format.kind == ColumnKind::kNumber) numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+std::optional<bool> parse_boolean(std::string_view text) {
+  const auto is = [&](std::string_view word) { return equal_ignoring_case(text, word); };
+  if (is("true") || is("yes") || is("t") || is("y")) return true;
+  if (is("false") || is("no") || is("f") || is("n")) return false;
+  return std::nullopt;
+}
+
+double parse_value(std::string_view text, const ColumnFormat& format) {
+  if (is_missing(text, format)) return kMissing;
+  if (!holds_values(format.kind)) return 0;
+  const std::optional<double> value = value_of(trimmed(text), format);
+  if (!value) return kUnreadable;
+  for (const double sentinel : missing_numbers(format)) {
+    if (*value == sentinel) return kMissing;
+  }
+  return std::isfinite(*value) ? *value : kUnreadable;
 }
 
 }  // namespace askance

@@ -2,15 +2,25 @@
 
 #include "table/cell_reader.h"
 
-// Values that are given as text.
+// What one piece of text means under a column's format.
 namespace askance {
 
-// What a column holds: its own kind or, for codes, the kind that its levels would have if they
-// were read as values. That is a time, a boolean or, failing those, a number.
-ColumnKind value_kind(const Column& column);
+// Without the spaces around it, no-break ones included.
+std::string_view trimmed(std::string_view text);
 
-// NaN for a usual spelling of a gap, and nothing if `text` is no value of that kind. A time is
-// ISO 8601, since other layouts are ambiguous, and is UTC unless it has an offset.
-std::optional<double> parse_value(std::string_view text, ColumnKind kind);
+// Without spaces, and in lower case for the Latin, Greek and Cyrillic letters in common use.
+std::string folded_level(std::string_view text);
+
+// Empty, or a usual word for a missing value, such as N/A, null, - or #DIV/0!.
+bool spells_missing(std::string_view text);
+bool is_missing(std::string_view text, const ColumnFormat& format);
+// Those of `format.missing` that are numbers, which match by value.
+std::vector<double> missing_numbers(const ColumnFormat& format);
+
+// true, yes, t or y, and their opposites, in any case.
+std::optional<bool> parse_boolean(std::string_view text);
+
+// The value, kMissing or kUnreadable. Any level of a category is 0.
+double parse_value(std::string_view text, const ColumnFormat& format);
 
 }  // namespace askance

@@ -1,6 +1,9 @@
 #include "askance/table.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
+#include <set>
 #include <unordered_map>
 
 #include "askance/census.h"
@@ -35,8 +38,17 @@ Column owning(std::string name, ColumnKind kind, std::vector<T> cells, Index row
 
 }  // namespace
 
+// Noting cells as they are read spares a pass over the table. A cell may be read many times.
+struct Table::UnreadableLog {
+  std::mutex mutex;
+  std::map<std::string, std::set<Index>> rows;
+};
+
 Table::Table(Index rows, bool named)
-    : rows_(rows), named_(named), columns_(std::make_shared<std::vector<Column>>()) {
+    : rows_(rows),
+      named_(named),
+      columns_(std::make_shared<std::vector<Column>>()),
+      unreadable_(std::make_shared<UnreadableLog>()) {
   require(rows >= 0, "a table cannot have ", rows, " rows");
 }
 
@@ -86,6 +98,31 @@ Table Table::as_sample_of(Census census) const {
   Table sample = *this;
   sample.census_ = std::make_shared<const Census>(std::move(census));
   return sample;
+}
+
+void Table::note_unreadable(const Column& column, Index source_row) const {
+  const std::scoped_lock lock(unreadable_->mutex);
+  unreadable_->rows[column.name].insert(source_row);
+}
+
+std::vector<UnreadableCells> Table::unreadable_cells() const {
+  const std::scoped_lock lock(unreadable_->mutex);
+  std::vector<UnreadableCells> found;
+  for (const Column& column : columns()) {
+    const auto entry = unreadable_->rows.find(column.name);
+    if (entry == unreadable_->rows.end()) continue;
+    const Index row = *entry->second.begin();
+    const auto text_of = [&]<class T>(const T* cells) {
+      const T cell = cells[row * column.stride];
+      if constexpr (std::is_integral_v<T>)
+        return column.levels[cell];
+      else
+        return sentence(cell);
+    };
+    found.push_back(
+        {column.name, std::ssize(entry->second), row, std::visit(text_of, column.cells)});
+  }
+  return found;
 }
 
 Table Table::select(std::vector<Index> rows) const {

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import dask
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 from dask.dataframe.dispatch import concat
 
 from .. import _core
-from .._estimator import warn_of_missing_targets
-from .._partitions import is_partitioned
 from .._running import census_of, seed_of
 from .._sampling import Rows, fit_sample_size
 from .._tables import Array, Sampled, to_table, to_target
+from .._warnings import warn_of_missing_targets
 from .mapping import for_workers
 
 _TARGET = "\0target"
@@ -34,19 +34,29 @@ class Drawn:
     sample: Sampled
     target: Any
     positions: Rows
-    starts: Rows  # the position of each partition's first row
+    parts: list[Any]  # the delayed partitions that were counted
+    lengths: list[int]
 
     def own_scores(self, detector: Any, rows: Any, scores: Array) -> Any:
-        """Lazy scores of the whole frame, given those that the fit gave the sample."""
-        known = _Known(for_workers(detector), self.starts, self.positions, scores)
-        meta = ("anomaly_score", float)
-        return rows.map_partitions(_own_scores, dask.delayed(known, traverse=False), meta=meta)
+        """Lazy scores of the whole frame, given those that the fit gave the sample.
+
+        Dask may fuse, split or select a frame's partitions, so their numbers say nothing about
+        their rows. Each task here is bound to the very partition that was counted.
+        """
+        known = dask.delayed(_Known(for_workers(detector), self.positions, scores), traverse=False)
+        ends = np.cumsum(self.lengths).tolist()
+        tasks = [
+            dask.delayed(_own_scores)(part, known, end - length, length)
+            for part, end, length in zip(self.parts, ends, self.lengths, strict=True)
+        ]
+        aligned = rows.known_divisions and rows.npartitions == len(tasks)
+        meta = pd.Series([], rows._meta.index, float, "anomaly_score")
+        return dd.from_delayed(tasks, meta, rows.divisions if aligned else None)
 
 
 @dataclass(frozen=True)
 class _Known:
     detector: Any
-    starts: Rows
     positions: Rows
     scores: Array
 
@@ -55,9 +65,11 @@ def draw(model: Any, rows: Any, target: Any = None) -> Drawn:
     """Two passes: one counts, and one picks. So the result does not depend on the partitions."""
     if rows.ndim != 2:
         raise ValueError("X must be a Dask data frame, not a series")
-    if target is not None and not (is_partitioned(target) and target.ndim == 1):
+    if target is not None and not isinstance(target, dd.Series):
         raise ValueError("beside a Dask data frame, y must be a Dask series")
-    parts = (rows if target is None else rows.assign(**{_TARGET: target})).to_delayed()
+    # Training scores must line up with the caller's partitions, which optimising would fuse.
+    joined = rows if target is None else rows.assign(**{_TARGET: target})
+    parts = joined.to_delayed(optimize_graph=not getattr(model, "contaminated", False))
     columns = {name: getattr(model, name) for name in ("ignore", "categorical")}
     parameters = dask.delayed(columns | {"random_state": 0, "n_jobs": 1}, traverse=False)
     tallies = [dask.delayed(_tally)(part, parameters) for part in parts]
@@ -84,7 +96,7 @@ def draw(model: Any, rows: Any, target: Any = None) -> Drawn:
     sample = concat(list(picked))
     picked_target = None if target is None else sample.pop(_TARGET).rename(target.name)
     whole = census if census.rows > size else None
-    return Drawn(Sampled(sample, whole, train_members), picked_target, positions, starts)
+    return Drawn(Sampled(sample, whole, train_members), picked_target, positions, parts, lengths)
 
 
 def train_members(job: bytes, count: int) -> list[bytes]:
@@ -115,14 +127,19 @@ def _merged(*tallies: _Tally) -> _Tally:
     return _Tally(census, lengths, sum(t.rows for t in tallies), sum(t.memory for t in tallies))
 
 
-def _pick(part: pd.DataFrame, rows: Rows, length: int) -> pd.DataFrame:
-    usable = _usable(part)
-    if len(usable) != length:
+def _unchanged(part: pd.DataFrame, length: int) -> pd.DataFrame:
+    if len(part) != length:
         raise ValueError("the Dask data frame changed while it was being read; persist it first")
-    return usable.iloc[rows]
+    return part
 
 
-def _own_scores(part: pd.DataFrame, known: _Known, partition_info: Any = None) -> pd.Series:
-    positions = known.starts[partition_info["number"]] + np.arange(len(part))
-    scores = known.detector._own_scores(part, positions, known.positions, known.scores)
+def _pick(part: pd.DataFrame, rows: Rows, length: int) -> pd.DataFrame:
+    return _unchanged(_usable(part), length).iloc[rows]
+
+
+def _own_scores(part: pd.DataFrame, known: _Known, start: int, length: int) -> pd.Series:
+    positions = start + np.arange(length)
+    scores = known.detector._own_scores(
+        _unchanged(part, length), positions, known.positions, known.scores
+    )
     return pd.Series(scores, part.index, name="anomaly_score")

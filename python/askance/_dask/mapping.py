@@ -7,12 +7,9 @@ from functools import partial
 from typing import Any
 
 import dask
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-
-from .._partitions import is_partitioned
-from ..detector import Explanation
-from ..distribution import Distribution
 
 
 def for_workers(model: Any) -> Any:
@@ -27,11 +24,11 @@ def for_workers(model: Any) -> Any:
 def map_rows(model: Any, methods: Sequence[str], rows: Any, *arguments: Any) -> Any:
     """`methods[0]` gets the rows, and the last of `methods` gets the other arguments."""
     for argument in arguments:
-        if methods[-1] != "quantile" and not is_partitioned(argument) and np.ndim(argument):
+        if methods[-1] != "quantile" and not isinstance(argument, dd.Series) and np.ndim(argument):
             raise ValueError("beside a Dask data frame, y must be a Dask series")
     shipped = for_workers(model)
     answer = partial(_answer, tuple(methods))
-    empty = [a._meta if is_partitioned(a) else a for a in (rows, *arguments)]
+    empty = [a._meta if isinstance(a, dd.DataFrame | dd.Series) else a for a in (rows, *arguments)]
     meta = answer(empty[0], shipped, *empty[1:])
     return rows.map_partitions(answer, dask.delayed(shipped, traverse=False), *arguments, meta=meta)
 
@@ -41,11 +38,12 @@ class LazyDistribution:
 
     def __init__(self, model: Any, rows: Any) -> None:
         self._model, self._rows = for_workers(model), rows
+        self._eager = type(self._model.predict_distribution(rows._meta))
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name.startswith("_") or not hasattr(Distribution, name):
+        if name.startswith("_") or not hasattr(self._eager, name):
             raise AttributeError(f"a distribution has no {name!r}")
-        signature = inspect.signature(getattr(Distribution, name))
+        signature = inspect.signature(getattr(self._eager, name))
 
         def mapped(*arguments: Any, **named: Any) -> Any:
             bound = signature.bind(self, *arguments, **named)
@@ -62,8 +60,10 @@ def _answer(methods: Sequence[str], rows: Any, model: Any, *arguments: Any) -> A
         result = getattr(model, methods[0])(rows, *arguments)
     else:
         result = getattr(getattr(model, methods[0])(rows), methods[1])(*arguments)
-    if isinstance(result, Explanation):
+    if hasattr(result, "contribution"):
         return pd.DataFrame(result.contribution, rows.index, [c.name for c in result.columns])
+    if hasattr(result, "parts"):
+        return pd.DataFrame(result.parts, rows.index, result.columns)
     if isinstance(result, tuple):
         return pd.DataFrame(result._asdict(), rows.index)  # type: ignore[attr-defined]
     if isinstance(result, list):

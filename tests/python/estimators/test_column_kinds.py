@@ -143,7 +143,6 @@ def test_a_gap_can_inform_a_target():
     ("change", "message"),
     [
         ({"day": 5.0}, "'day'"),
-        ({"day": "soon"}, "'day'"),
         ({"amount": pd.Timestamp("2024-01-01")}, "'amount'"),
     ],
 )

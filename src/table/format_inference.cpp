@@ -1,0 +1,103 @@
+#include "table/format_inference.h"
+
+#include <set>
+
+#include "compute/require.h"
+#include "table/scanner.h"
+
+namespace askance {
+namespace {
+
+// The conventions that a table's columns show.
+struct Conventions {
+  void add(const ColumnFormat& format) {
+    if (format.kind == ColumnKind::kNumber && !format.decimal.empty())
+      decimals.insert(format.decimal);
+    if (format.kind == ColumnKind::kTime && format.date_order != DateOrder::kUnknown)
+      orders.insert(format.date_order);
+  }
+
+  std::set<std::string> decimals;
+  std::set<DateOrder> orders;
+};
+
+ColumnFormat settle(const FormatQuestion& column, FormatEvidence evidence, const Conventions& shown,
+                    bool point_is_usual) {
+  if (evidence.ambiguous.empty()) return evidence.format;
+  ColumnFormat& format = evidence.format;
+  const std::string& text = evidence.ambiguous;
+  Scanner in{text};
+  in.take_while([](char c) { return !is_digit(c); });
+  in.take_while(is_digit);
+  const bool dotted = in.skip(".");
+  const bool dates = format.kind == ColumnKind::kTime;
+  require((dates ? shown.orders.size() : shown.decimals.size()) == 1 ||
+              (dotted && (dates || point_is_usual)),
+          "Column '", column.name, "' is ambiguous: nothing in the table shows how to read '", text,
+          "'. For a file, pass ",
+          dates ? "--date-order dmy, mdy or ymd" : "--decimal . or --decimal ,",
+          "; in a frame, parse the column first or name it as categorical.");
+  if (dates) {
+    format.date_order = shown.orders.size() == 1 ? *shown.orders.begin() : DateOrder::kDayFirst;
+    return format;
+  }
+  format.decimal = shown.decimals.size() == 1 ? *shown.decimals.begin() : ".";
+  // Whether the numbers are whole depends on the mark.
+  return examine_texts(column.texts, format, true).format;
+}
+
+FormatQuestion question_of(const Table& table, const Column& column, ColumnFormat known,
+                           bool binding) {
+  FormatQuestion question{column.name, {}, std::move(known), binding};
+  const std::vector<Index> counts = count_codes(table, column);
+  for (size_t code = 0; code < counts.size(); ++code) {
+    if (counts[code] > 0) question.texts.emplace_back(column.levels[code], counts[code]);
+  }
+  return question;
+}
+
+// The other columns are looked at only if this one needs them.
+ColumnFormat answer(const Table& table, const FormatQuestion& question) {
+  const FormatEvidence evidence = examine_texts(question.texts, question.known, question.binding);
+  Conventions shown;
+  for (const Column& other : table.columns()) {
+    if (evidence.ambiguous.empty()) break;
+    if (other.kind == ColumnKind::kText)
+      shown.add(examine_texts(question_of(table, other, {}, true).texts, {}, true).format);
+  }
+  return settle(question, evidence, shown, true);
+}
+
+}  // namespace
+
+std::vector<ColumnFormat> infer_formats(std::span<const FormatQuestion> columns,
+                                        bool point_is_usual) {
+  std::vector<FormatEvidence> evidence;
+  Conventions shown;
+  for (const FormatQuestion& column : columns)
+    shown.add(
+        evidence.emplace_back(examine_texts(column.texts, column.known, column.binding)).format);
+  std::vector<ColumnFormat> formats;
+  formats.reserve(columns.size());
+  for (size_t c = 0; c < columns.size(); ++c)
+    formats.push_back(settle(columns[c], evidence[c], shown, point_is_usual));
+  return formats;
+}
+
+ColumnFormat infer_format(const Table& table, Index position, bool categorical) {
+  const Column& column = table.columns()[position];
+  ColumnFormat format = column.format.value_or(ColumnFormat{.kind = column.kind});
+  const bool open = !column.format || format.kind == ColumnKind::kText;
+  if (categorical) format.kind = ColumnKind::kCategory;
+  if (!column.format && format.kind == ColumnKind::kTime) format.layout = ValueLayout::kDateTime;
+  return is_coded(column) && open ? answer(table, question_of(table, column, format, true))
+                                  : format;
+}
+
+ColumnFormat later_format(const Table& table, const Column& column, const ColumnFormat& trained) {
+  if (column.format && column.format->kind == trained.kind) return *column.format;
+  if (!is_coded(column) || !holds_values(trained.kind)) return trained;
+  return answer(table, question_of(table, column, trained, false));
+}
+
+}  // namespace askance
