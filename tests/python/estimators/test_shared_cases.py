@@ -86,14 +86,16 @@ def test_columns_are_matched_by_name(model):
 
 
 @pytest.mark.parametrize("cell", [np.inf, -np.inf, "twelve"])
-def test_an_unusable_cell_is_located(model, cell):
+def test_an_unreadable_cell_is_located_and_stops_nothing(model, cell):
     frame = FRAME.astype({"amount": object})
     frame.loc[17, "amount"] = cell
     place = r"row 18 \(index 17\) of column 'amount'"
-    with pytest.raises(ValueError, match=place):
-        outputs(model, frame)
-    with pytest.raises(ValueError, match=place):
-        fit(clone(model), frame, TARGET)
+    with pytest.warns(AskanceWarning, match=place):
+        found = outputs(model, frame)
+    assert np.isfinite(found).all()
+    with pytest.warns(AskanceWarning, match=place):
+        fitted = fit(clone(model), frame, TARGET)
+    assert [column.unreadable for column in fitted.columns_] == [1, 0, 0, 0, 0]
 
 
 @pytest.mark.parametrize("blank", [*DEFAULTS, *PUBLISHED], ids=repr)
