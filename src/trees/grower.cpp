@@ -69,4 +69,20 @@ GrownTree grow_tree(CutFinder& finder, std::span<int32_t> rows, Index max_depth,
   return grown;
 }
 
+std::vector<std::span<int32_t>> route_rows(const Tree& tree, In<uint8_t> bins,
+                                           std::span<int32_t> rows) {
+  const ScratchScope scope;
+  int32_t* spare = scratch<int32_t>(1, std::ssize(rows))[0];
+  std::vector<std::span<int32_t>> routed(tree.nodes.size());
+  routed[0] = rows;
+  for (Index node = 0; node < std::ssize(tree.nodes); ++node) {
+    if (tree.is_leaf(node)) continue;
+    const auto [cut, left] = tree.nodes[node];
+    const size_t count = partition(routed[node], {cut, bins[cut.feature]}, spare);
+    routed[left] = routed[node].first(count);
+    routed[left + 1] = routed[node].subspan(count);
+  }
+  return routed;
+}
+
 }  // namespace askance

@@ -62,4 +62,8 @@ struct GrownTree {
 // `rows`, which the result refers to; only a leaf's are then still in their given order.
 GrownTree grow_tree(CutFinder& finder, std::span<int32_t> rows, Index max_depth, Index max_leaves);
 
+// Reorders `rows`, which are columns of `bins`, and returns those that reach each node of `tree`.
+std::vector<std::span<int32_t>> route_rows(const Tree& tree, In<uint8_t> bins,
+                                           std::span<int32_t> rows);
+
 }  // namespace askance
