@@ -5,8 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import baselines, plot
+    from ._commands.detecting import detect
+    from ._commands.evaluating import evaluate
     from ._core import instruction_sets, use_instruction_set
     from ._drift import Drift, drift
+    from ._findings import Findings
+    from ._inputs import read_table
     from ._loading import load
     from ._scikit import Detector, Regressor
     from ._warnings import AskanceWarning
@@ -25,12 +29,16 @@ __all__ = [
     "Distribution",
     "Drift",
     "Explanation",
+    "Findings",
     "Regressor",
     "baselines",
+    "detect",
     "drift",
+    "evaluate",
     "instruction_sets",
     "load",
     "plot",
+    "read_table",
     "use_instruction_set",
 ]
 
@@ -43,12 +51,16 @@ _MODULES = {
     "Distribution": "distribution",
     "Drift": "_drift",
     "Explanation": "detector",
+    "Findings": "_findings",
     "GPVAE": "autoencoder",
     "Regressor": "_scikit",
     "check": "_check",
+    "detect": "_commands.detecting",
     "drift": "_drift",
+    "evaluate": "_commands.evaluating",
     "instruction_sets": "_core",
     "load": "_loading",
+    "read_table": "_inputs",
     "use_instruction_set": "_core",
 }
 

@@ -5,7 +5,7 @@ import numbers
 import os
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeAlias
 
@@ -109,3 +109,21 @@ def fitting(title: str, n_jobs: int | None, verbose: bool | None) -> Iterator[Ru
         report(0)
         yield Run(threads, report)
         bar.update(task, completed=1)
+
+
+@contextmanager
+def counting(verb: str) -> Iterator[Callable[[int], None]]:
+    """On a terminal, a running count of rows, once the work has lasted a second."""
+    show_at, shown = time.monotonic() + _QUIET_SECONDS, ""
+
+    def count(rows: int) -> None:
+        nonlocal shown
+        if time.monotonic() > show_at and sys.stderr is not None and sys.stderr.isatty():
+            shown = f"{verb} {rows:,} rows".ljust(len(shown))
+            print(shown, end="\r", file=sys.stderr, flush=True)
+
+    try:
+        yield count
+    finally:
+        if shown:
+            print(" " * len(shown), end="\r", file=sys.stderr)

@@ -10,13 +10,13 @@ Rows: TypeAlias = NDArray[np.intp]
 """Positions in a table."""
 Part = TypeVar("Part")
 
-_FEWEST_FIT_ROWS, _MOST_FIT_ROWS = 5000, 500_000
+_MIN_FIT_ROWS, _MAX_FIT_ROWS = 5000, 500_000
 _FIT_BYTES = 2**27
 
 
 def fit_sample_size(row_bytes: float) -> int:
     """How many rows a fit keeps of a table that it does not hold in memory."""
-    return int(np.clip(_FIT_BYTES / row_bytes, _FEWEST_FIT_ROWS, _MOST_FIT_ROWS))
+    return int(np.clip(_FIT_BYTES / row_bytes, _MIN_FIT_ROWS, _MAX_FIT_ROWS))
 
 
 def random_keys(positions: Rows, seed: int) -> NDArray[np.uint64]:

@@ -169,7 +169,16 @@ void bind_tables(nb::module_& module) {
              CellReader(column, format).read(self, 0, self.rows(), values.data());
              return std::pair(format.kind, to_python(std::move(values)));
            })
-      .def("unreadable_cells", &Table::unreadable_cells)
+      // Whoever gave a column its format has read it, and can name the rows of its file.
+      .def("unreadable_cells",
+           [](const Table& self) {
+             std::vector<UnreadableCells> found = self.unreadable_cells();
+             std::erase_if(found, [&](const UnreadableCells& cells) {
+               return std::ranges::find(self.columns(), cells.column, &Column::name)
+                   ->format.has_value();
+             });
+             return found;
+           })
       .def("as_sample_of", &Table::as_sample_of)
       .def("slice", [](const Table& self, Index first, Index count) {
         std::vector<Index> rows(std::clamp<Index>(self.rows() - first, 0, count));

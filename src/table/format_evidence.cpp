@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "table/number_text.h"
 #include "table/scanner.h"
 #include "table/spelling.h"
 #include "table/value_tally.h"
@@ -44,15 +45,29 @@ bool is_boolean(const TextCounts& texts) {
          letters == std::set<std::string>{"n", "y"};
 }
 
-bool mostly_values(const ValueTally& tally) {
+// The words that were put among the values on purpose, in order.
+TextCounts placeholders_of(const ValueTally& tally) {
+  const Index total = tally.values + rows_of(tally.words);
+  TextCounts found = tally.words;
+  std::erase_if(found, [&](const auto& word) {
+    return word.second < kRecipe.min_repeats ||
+           !reaches(word.second, kRecipe.min_placeholder_share, total);
+  });
+  std::ranges::sort(found);
+  return found;
+}
+
+bool mostly_values(const ValueTally& tally, const TextCounts& placeholders) {
   const Index words = rows_of(tally.words);
   const Index total = tally.values + words;
   Index classes = 0;
   for (const auto& [text, rows] : tally.words)
     classes += rows >= kRecipe.min_repeats && has_digit(text) ? rows : 0;
-  return !tally.codes && !reaches(classes, kRecipe.min_class_share, total) &&
-         (reaches(tally.values, 1 - kRecipe.max_word_share, total) ||
-          (tally.values > words && tally.words.size() <= kRecipe.max_distinct_words));
+  if (tally.codes || tally.values <= words || reaches(classes, kRecipe.min_class_share, total) ||
+      placeholders.size() > kRecipe.max_distinct_words)
+    return false;
+  return tally.words.size() <= kRecipe.max_distinct_words ||
+         reaches(tally.values, 1 - kRecipe.max_word_share, total - rows_of(placeholders));
 }
 
 // The usual words for missing that a category plainly uses as levels. Those that only programs
@@ -102,15 +117,6 @@ FormatEvidence evidence_of(const ValueTally& tally, ColumnFormat format, bool bi
   return {std::move(format), convention < 0 ? std::string(tally.ambiguous) : ""};
 }
 
-void add_placeholders(const ValueTally& tally, std::vector<std::string>& missing) {
-  const Index total = tally.values + rows_of(tally.words);
-  for (const auto& [text, rows] : tally.words) {
-    if (rows >= kRecipe.min_repeats && reaches(rows, kRecipe.min_placeholder_share, total))
-      missing.emplace_back(text);
-  }
-  std::ranges::sort(missing);
-}
-
 }  // namespace
 
 FormatEvidence examine_texts(const TextCounts& texts, const ColumnFormat& known, bool binding) {
@@ -120,7 +126,8 @@ FormatEvidence examine_texts(const TextCounts& texts, const ColumnFormat& known,
   for (const auto& [text, rows] : texts) {
     (is_missing(text, known) ? blanks : filled).emplace_back(trimmed(text), rows);
   }
-  for (const auto& [text, rows] : filled) with_digits += has_digit(text) ? rows : 0;
+  for (const auto& [text, rows] : filled)
+    with_digits += has_digit(text) || parse_plain_number(text) ? rows : 0;
   if (known.kind == ColumnKind::kNumber)
     return evidence_of(tally_numbers(filled, known.unit), known, binding);
   if (known.kind == ColumnKind::kTime)
@@ -137,9 +144,10 @@ FormatEvidence examine_texts(const TextCounts& texts, const ColumnFormat& known,
     const bool dates = kind == ColumnKind::kTime;
     const ValueTally tally =
         dates ? tally_dates(filled, known.date_order) : tally_numbers(filled, "");
-    if (!mostly_values(tally)) continue;
+    const TextCounts placeholders = placeholders_of(tally);
+    if (!mostly_values(tally, placeholders)) continue;
     format.kind = kind;
-    add_placeholders(tally, format.missing);
+    for (const auto& [text, rows] : placeholders) format.missing.emplace_back(text);
     return evidence_of(tally, format, binding);
   }
   format.kind = ColumnKind::kCategory;

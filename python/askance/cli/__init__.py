@@ -5,7 +5,6 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from contextlib import ExitStack
 from importlib import import_module
 
 from .arguments import build_parser
@@ -21,9 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
     try:
         command = import_module(f".{options.command}", __name__)
-        with warnings.catch_warnings(), ExitStack() as stack:
-            if options.scheduler:
-                stack.enter_context(import_module(".cluster", __name__).connected(options))
+        with warnings.catch_warnings():
             show_warnings_as_notes()
             command.run(options)
         sys.stdout.flush()

@@ -5,11 +5,9 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .. import __version__
+from .._commands.defaults import ALPHA, COVERAGE, TOP_ROWS
 from ..files import add_read_arguments
 from ..files.display import printable
-
-DEFAULT_ALPHA = 0.01
-DEFAULT_COVERAGE = 0.9
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,14 +38,18 @@ _FLAGS: dict[str, tuple[str | None, str, dict[str, Any]]] = {
     "--output": ("FILE", "write every row: .csv, .tsv, .jsonl, .parquet, .xlsx, or -", {}),
     "--report": ("PAGE", "write a self-contained HTML page", {}),
     "--json": (None, "print JSON", {"action": "store_true"}),
-    "--top": ("N", "how many rows to print (default: 10)", {"type": _COUNT, "default": 10}),
+    "--top": (
+        "N",
+        f"how many rows to print (default: {TOP_ROWS})",
+        {"type": _COUNT, "default": TOP_ROWS},
+    ),
     "--normal": ("TABLE", "learn what is normal from this table instead", {}),
     "--target": ("COLUMN", "the numeric column that the other columns predict", {}),
     "--label": ("COLUMN", "for a detector: the column that is 1 or true for an anomaly", {}),
     "--positive": ("VALUE", "the label of an anomaly, if it is not 1 or true", {}),
     "--alpha": (
         "RATE",
-        f"the false-alarm rate (default: a saved detector's own, or {DEFAULT_ALPHA})",
+        f"the false-alarm rate (default: a saved detector's own, or {ALPHA})",
         {"type": _SHARE},
     ),
     "--contaminated": (None, "the table may hold anomalies", {"action": "store_true"}),
@@ -62,7 +64,7 @@ _FLAGS: dict[str, tuple[str | None, str, dict[str, Any]]] = {
     "--quantiles": ("LEVEL", "write these quantiles", {"type": _SHARE, "nargs": "+"}),
     "--interval": (
         "COVERAGE",
-        f"the coverage of the interval (default: {DEFAULT_COVERAGE})",
+        f"the coverage of the interval (default: {COVERAGE})",
         {"type": _SHARE},
     ),
     "--ignore": ("COLUMNS", "leave out these columns: a,b (repeatable)", {"action": "append"}),

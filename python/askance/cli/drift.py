@@ -2,30 +2,28 @@
 
 from argparse import Namespace
 
-from .. import drift
-from ..files.cells import kind_of
+from .._commands.comparing import compare_tables
+from .._commands.defaults import ALPHA
+from .._findings import write_page
+from ..files import given_flags
 from ..report.comparison import compare, verdict
-from .arguments import DEFAULT_ALPHA
-from .inputs import read_input
 from .models import fit_settings
-from .outputs import check_outputs, write_report
+from .outputs import check_outputs, note_report
 from .terminal import Shown, print_json, print_table
 
 
 def run(options: Namespace) -> None:
-    check_outputs(options)
-    reference = read_input(options.reference, options)
-    before = reference.features()
-    kinds = {cells.name: kind_of(cells.dtype) for cells in before if cells.count()}
-    table = read_input(options.table, options, kinds)
-    settings = fit_settings(options, reference)
-    after = table.features()
-    alpha = options.alpha or DEFAULT_ALPHA
-    result = drift(before, after, alpha, **settings)
+    inputs, alpha = check_outputs(options), options.alpha or ALPHA
+    reference, table, result = compare_tables(
+        options.reference, options.table, alpha, fit_settings(options), given_flags(options)
+    )
+    before, after = reference.typed, table.typed
     if options.report:
         from ..report.shift import drift_page
 
-        write_report(options, drift_page(reference.name, table.name, before, after, result, alpha))
+        page = drift_page(reference.name, table.name, before, after, result, alpha)
+        write_page(options.report, page, inputs)
+    note_report(options)
     if options.json:
         columns = [c._asdict() | {"shifted": c.p_value <= alpha} for c in result.columns]
         print_json(result._asdict() | {"alpha": alpha, "columns": columns})

@@ -1,15 +1,20 @@
 """`askance fit`: a model file."""
 
 from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 
+from .._commands.defaults import ALPHA
+from .._commands.fitting import fit_table
 from .._estimator import Estimator
+from ..detector import Detector
+from ..files import given_flags
 from ..files.display import counted
 from ..regressor import Regressor
 from .arguments import refuse
 from .messages import note
-from .models import new_detector
+from .models import fit_settings
 from .outputs import check_outputs
-from .training import Training, read_training
 
 
 def run(options: Namespace) -> None:
@@ -22,7 +27,14 @@ def run(options: Namespace) -> None:
     else:
         refuse(options, "--effort", "does not apply with --layers; use --steps")
     check_outputs(options)
-    model = _fit(options, read_training(options.table, options))
+    model = fit_table(
+        _estimator(options),
+        options.table,
+        options.target,
+        fit_settings(options),
+        options.scheduler,
+        given_flags(options),
+    )
     model.save(options.output)
     used = sum(not column.left_out for column in model.columns_)
     note(
@@ -31,17 +43,11 @@ def run(options: Namespace) -> None:
     )
 
 
-def _fit(options: Namespace, training: Training) -> Estimator:
-    settings = training.settings
+def _estimator(options: Namespace) -> Callable[..., Estimator]:
     if options.target is None:
-        return new_detector(options, settings, contaminated=options.contaminated).fit(
-            training.sample
-        )
+        return partial(Detector, options.alpha or ALPHA, contaminated=options.contaminated)
     if options.layers is None:
-        return Regressor(options.effort or "default", **settings).fit(
-            training.sample, training.target
-        )
+        return partial(Regressor, options.effort or "default")
     from ..deep_gp import DeepGP  # which imports scikit-learn
 
-    model = DeepGP(options.layers, n_steps=options.steps, checkpoint=options.checkpoint, **settings)
-    return model.fit(training.sample, training.target)
+    return partial(DeepGP, options.layers, n_steps=options.steps, checkpoint=options.checkpoint)

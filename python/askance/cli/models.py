@@ -3,27 +3,16 @@
 from argparse import Namespace
 from typing import Any
 
+from .._commands.training import FitSettings
 from .._loading import load_as
 from ..detector import Detector
 from ..distribution import Predictor
-from ..files.errors import quoted
 from ..regressor import Regressor
-from .arguments import DEFAULT_ALPHA, refuse
-from .inputs import Input
+from .arguments import refuse
 
 
-def fit_settings(options: Namespace, table: Input) -> dict[str, Any]:
-    """The parameters that every estimator, and the drift test, takes."""
-    settings: dict[str, Any] = {"random_state": options.seed, "n_jobs": options.threads}
-    for flag in ("ignore", "categorical"):
-        settings[flag] = table.named_by(f"--{flag}", getattr(options, flag))
-        if options.target in settings[flag]:
-            raise ValueError(f"--{flag} cannot name the target, {quoted(options.target)}.")
-    return settings
-
-
-def new_detector(options: Namespace, settings: dict[str, Any], *, contaminated: bool) -> Detector:
-    return Detector(options.alpha or DEFAULT_ALPHA, contaminated=contaminated, **settings)
+def fit_settings(options: Namespace) -> FitSettings:
+    return FitSettings(options.ignore, options.categorical, options.seed, options.threads)
 
 
 def load_model(options: Namespace) -> Any:

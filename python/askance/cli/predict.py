@@ -2,77 +2,38 @@
 
 import sys
 from argparse import Namespace
-from functools import partial
 
-import numpy as np
 import polars as pl
 
-from .._tables import Array
-from ..detector import Detector
-from ..distribution import ROWS_AT_ONCE, Predictor
+from .._commands.predicting import Predictions, score_table
+from .._commands.streaming import Destination
+from .._inputs import Input
+from ..distribution import Predictor
+from ..files import given_flags
 from ..files.display import counted, rounded
-from ..regressor import Regressor
-from .arguments import DEFAULT_COVERAGE
-from .cluster import answered
-from .inputs import Input, Stream, kinds_of
 from .models import load_model
-from .outputs import check_outputs, write_table
-from .scoring import detector_findings, note_if_none_can_be_flagged
-from .sweeping import sweep
-from .terminal import Shown, as_many_as_fit, print_table, user_column
+from .outputs import check_outputs
+from .terminal import Shown, as_many_as_fit, print_findings, print_table, user_column
 
 
 def run(options: Namespace) -> None:
-    check_outputs(options)
-    model = load_model(options)
-    stream = Stream(options.table, options, kinds_of(model))
-    outline = stream.outline(options.target)
+    inputs = check_outputs(options)
+    model, table, flags = load_model(options), options.table, given_flags(options)
     if not isinstance(model, Predictor):
-        if isinstance(model, Detector):
-            note_if_none_can_be_flagged(model.alpha, model.smallest_p_value_)
-        sweep(options, stream, partial(detector_findings, model))
+        output = Destination(options.output, inputs)
+        found = score_table(model, table, output, options.top, options.scheduler, flags)
+        print_findings(found, options.top, written=options.output is not None)
         return
-    name = options.target or model.target_
-    # Every part must get the same columns, so all are asked whether they have the target.
-    surprises = bool(options.target) or name in outline.filled
-    answer = partial(_predictions, options, model, surprises)
+    predictions = Predictions(model, options.target, options.quantiles, options.interval)
     if options.output is None and sys.stdout.isatty():
-        first = next(stream.parts())
-        top = Input(first.path, first.source.take(first.source.positions[: options.top]))
-        _preview(top, answer(top), outline.rows)
+        _print(*predictions.preview(table, options.top, flags))
     else:
-        answers = answered(options, answer, stream.parts())
-        write_table(options, ((part.source, added) for part, added in answers))
+        predictions.write(
+            table, Destination(options.output or "-", inputs), options.scheduler, flags
+        )
 
 
-def _predictions(
-    options: Namespace, model: Predictor, surprises: bool, table: Input
-) -> pl.DataFrame:
-    name = options.target or model.target_
-    features = table.features_for(model, name)
-    pieces = [_summaries(options, model, rows) for rows in features.iter_slices(ROWS_AT_ONCE)]
-    added = {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}
-    if isinstance(model, Regressor):
-        added["unfamiliarity_p_value"] = model.unfamiliarity(features).p_value
-        if surprises:
-            added["surprise_p_value"] = model.surprise(features, table.target(name)).p_value
-    return pl.DataFrame(added, nan_to_null=True)
-
-
-def _summaries(options: Namespace, model: Predictor, rows: pl.DataFrame) -> dict[str, Array]:
-    distribution = model.predict_distribution(rows)
-    added = {"mean": distribution.mean(), "median": distribution.median()}
-    if levels := options.quantiles:
-        names = [f"quantile_{level}" for level in levels]
-        added |= dict(zip(names, distribution.quantile(levels).T, strict=True))
-    if options.interval or not levels:
-        coverage = options.interval or DEFAULT_COVERAGE
-        names = [f"{end}_{100 * coverage:g}" for end in ("lower", "upper")]
-        added |= dict(zip(names, distribution.interval(coverage).T, strict=True))
-    return added
-
-
-def _preview(table: Input, added: pl.DataFrame, rows: int) -> None:
+def _print(table: Input, added: pl.DataFrame, rows: int) -> None:
     answers = [
         Shown(
             cells.name.replace("_p_value", " p"),
@@ -81,7 +42,7 @@ def _preview(table: Input, added: pl.DataFrame, rows: int) -> None:
         )
         for cells in added
     ]
-    pairs = zip(table.source.original, table.source.typed.dtypes, strict=True)
+    pairs = zip(table.original, table.typed.dtypes, strict=True)
     own = (user_column(cells, dtype.is_numeric()) for cells, dtype in pairs)
     print_table([*as_many_as_fit(own, answers), *answers])
     if rows > added.height:

@@ -1,4 +1,4 @@
-"""Reads tables as people save them, and writes them back with columns added.
+"""Finds tables in files as people save them, and writes them back with columns added.
 
 Polars is imported on first use, so that a command's `--help` does not wait for it.
 """
@@ -8,28 +8,28 @@ from typing import TYPE_CHECKING, Any
 
 from .destination import atomic_output, check_output, check_table_output
 from .errors import FileError
-from .options import ReadOptions, add_read_arguments, read_options
+from .options import ReadOptions, add_read_arguments, given_flags, read_options
 
 if TYPE_CHECKING:
-    from .reading import Reader, read
+    from .reading import TableFile
     from .source import Source
     from .writing import write
 
 __all__ = [
     "FileError",
     "ReadOptions",
-    "Reader",
     "Source",
+    "TableFile",
     "add_read_arguments",
     "atomic_output",
     "check_output",
     "check_table_output",
-    "read",
+    "given_flags",
     "read_options",
     "write",
 ]
 
-_LAZY_MODULES = {"read": ".reading", "Reader": ".reading", "Source": ".source", "write": ".writing"}
+_LAZY_MODULES = {"TableFile": ".reading", "Source": ".source", "write": ".writing"}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,21 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
-import polars as pl
-
-from .cells import MISSING_WORDS
-from .column_types import BOOLEAN_WORDS
+from .._core import spells_missing, spells_value
 from .errors import FileError, listed, quoted
 from .options import ReadOptions
-from .times import CLOCK_PATTERN, DATE_PATTERN
 
 SAMPLE_ROWS = 100
 _MOST_TITLE_ROWS = 30
 _YEARS = range(1900, 2100)
-_NUMBER = (
-    r"(?i)^[-+\u2212(]?\p{Sc}?\s?[-\u2212]?"
-    r"(?:[.,]?\d[\d\s.,'\u2019]*(?:e[-+]?\d+)?|inf)\s?[\p{Sc}%]?[-)]?$"
-)
 
 Rows = Sequence[Sequence[str]]
 
@@ -64,15 +56,15 @@ def decide_layout(top: Rows, options: ReadOptions, known_names: Collection[str])
 
 
 def _shapes(rows: Rows, missing: Sequence[str]) -> list[str]:
-    """A letter for each cell: v for a value, w for a word, g for a marked gap, space for none."""
-    cell = pl.lit(pl.Series([cell.lower() for row in rows for cell in row], dtype=pl.String))
-    is_value = cell.is_in(list(BOOLEAN_WORDS))
-    for pattern in (_NUMBER, DATE_PATTERN, CLOCK_PATTERN):
-        is_value |= cell.str.contains(pattern)
-    is_gap = cell.is_in([*MISSING_WORDS, *(word.lower() for word in missing)])
-    letter = pl.when(cell == "").then(pl.lit(" ")).when(is_gap).then(pl.lit("g"))
-    letters = iter(pl.select(letter.when(is_value).then(pl.lit("v")).otherwise(pl.lit("w")))[:, 0])
-    return ["".join(next(letters) for _ in row) for row in rows]
+    """A letter for each cell: v for a value, w for a word, g for a missing word, space for none."""
+    given = {word.strip().lower() for word in missing}
+
+    def letter(cell: str) -> str:
+        if spells_missing(cell) or cell.lower() in given:
+            return "g" if cell else " "
+        return "v" if spells_value(cell) else "w"
+
+    return ["".join(map(letter, row)) for row in rows]
 
 
 def _value_columns(shapes: Sequence[str]) -> list[int]:

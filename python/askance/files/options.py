@@ -1,8 +1,8 @@
 """What a user can say about an input file, and the flags that say it."""
 
 import argparse
-from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from typing import Any
 
 from .errors import FileError
 from .formats import FORMATS
@@ -13,10 +13,7 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each field is the flag of the same name, and None leaves the choice to the file.
-
-    `as_text` has no flag of its own: it holds the columns of `--ignore` and `--categorical`.
-    """
+    """Each field is the flag of the same name, and None leaves the choice to the file."""
 
     format: str | None = None
     separator: str | None = None
@@ -27,7 +24,6 @@ class ReadOptions:
     date_order: str | None = None
     sheet: str | None = None
     missing: tuple[str, ...] = ()
-    as_text: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for flag, value, choices in (
@@ -49,22 +45,31 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
         "reading tables (worked out from the file by default)"
     ).add_argument
     add("--format", choices=FORMATS, help="the input's format")
-    add("--separator", type=_separator, metavar="CHAR", help="what stands between cells, or 'tab'")
+    add("--separator", metavar="CHAR", help="what stands between cells, or 'tab'")
     add("--decimal", choices=DECIMAL_MARKS, metavar="MARK", help="the decimal mark, '.' or ','")
     add("--encoding", metavar="NAME", help="the text encoding, such as utf-8 or cp1250")
     add("--header", action=argparse.BooleanOptionalAction, help="whether row 1 names the columns")
     add("--skip-rows", type=int, metavar="N", help="how many rows stand above the table")
     add("--date-order", choices=DATE_ORDERS, help="how to read dates such as 01/02/03")
     add("--sheet", metavar="NAME", help="the workbook's sheet, by name or by number from 1")
-    add("--missing", action="append", metavar="WORD", help="a value that marks a gap (repeatable)")
+    add(
+        "--missing", action="append", metavar="WORD", help="a value that means missing (repeatable)"
+    )
 
 
-def read_options(namespace: argparse.Namespace, as_text: Iterable[str] = ()) -> ReadOptions:
-    """The options in a namespace whose parser went through `add_read_arguments`."""
-    given = {f.name: getattr(namespace, f.name) for f in fields(ReadOptions) if f.name != "as_text"}
-    given["missing"] = tuple(given["missing"] or ())
-    return ReadOptions(**given, as_text=tuple(as_text))
+def given_flags(namespace: argparse.Namespace) -> dict[str, Any]:
+    """The flags in a namespace whose parser went through `add_read_arguments`."""
+    return {field.name: getattr(namespace, field.name) for field in fields(ReadOptions)}
 
 
-def _separator(text: str) -> str:
-    return "\t" if text.lower() in ("tab", "\\t") else text
+def read_options(
+    *, missing: object = None, separator: str | None = None, sheet: object = None, **flags: Any
+) -> ReadOptions:
+    """Flags as keywords, in the forms that are natural in Python too."""
+    words = missing if isinstance(missing, list | tuple | set) else [missing]
+    return ReadOptions(
+        missing=tuple(str(word) for word in words if word is not None),
+        separator="\t" if separator and separator.lower() in ("tab", "\\t") else separator,
+        sheet=None if sheet is None else str(sheet),
+        **flags,
+    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
+from .._column_format import ColumnFormat
 from .._sampling import Rows
 from .cells import as_text
 
@@ -74,12 +75,12 @@ def _common(one: pl.DataType, other: pl.DataType) -> pl.DataType:
 
 @dataclass(frozen=True)
 class Source:
-    """Rows that have been read. Both frames have the same rows and column names."""
+    """Rows that have been read. Both frames have the same rows."""
 
     original: pl.DataFrame
     """The user's values as they were written."""
     typed: pl.DataFrame
-    """Numbers, booleans, times and text, with null for a gap."""
+    """Numbers, booleans, times and text, with null for a missing or unreadable cell."""
     notes: list[str]
     """A sentence for each thing that was skipped or reinterpreted."""
     row_numbers: pl.Series
@@ -90,11 +91,14 @@ class Source:
     dialect: Dialect
     lossless: frozenset[str]
     """The columns of a CSV for which `typed` holds all that `original` does."""
+    formats: Mapping[str, ColumnFormat]
+    unreadable: frozenset[str]
+    """The columns that have unreadable cells anywhere in the table."""
 
     def take(self, rows: Rows) -> "Source":
         return replace(
             self,
-            original=self.original[rows],
+            original=self.original[rows] if self.original.width else self.original,
             typed=self.typed[rows],
             row_numbers=self.row_numbers[rows],
             positions=self.positions[rows],

@@ -8,12 +8,11 @@ from typing import IO, cast
 
 import polars as pl
 
-from .cells import as_text, kind_of, with_hex_bytes
+from .cells import as_text, is_surely_finite, kind_of, with_hex_bytes
 from .destination import atomic_output, check_table_output, output_format
 from .errors import listed
 from .formats import format_of_name, is_gzip_name
 from .names import unique_names
-from .numerals import is_surely_finite
 from .parquet_writing import write_parquet
 from .source import Dialect, Source
 from .workbook_writing import write_workbook

@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from .. import plot
+from .._inputs import Input
 from .._tables import Array
 from ..detector import Detector
 from . import page
-from .findings import Findings
-from .listing import strangest_rows
+from .listing import causes_section, strangest_rows
+from .scored_rows import ScoredRows
 
 _NAMED_ON_MAP = 10
 
@@ -19,53 +20,60 @@ _NAMED_ON_MAP = 10
 def anomaly_page(
     table_name: str,
     compared_with: str,
-    findings: Findings,
+    scored: ScoredRows,
     model: Any,
-    features: pl.DataFrame,
+    features: Input,
     facts: Mapping[str, str] | None = None,
     labels: Array | None = None,
+    causes: pl.DataFrame | None = None,
 ) -> str:
     """`labels` is 1 for a known anomaly, 0 for a normal row and NaN for neither."""
-    lead = f"{findings.summary()} Each row was compared with {compared_with}."
+    lead = f"{scored.summary()} Each row was compared with {compared_with}."
     blocks = [
-        page.facts(facts or _counts(findings, model)),
-        strangest_rows("The strangest rows", findings),
-        page.gallery(_figures(findings, model, features, labels)),
+        page.facts(facts or _counts(scored, model)),
+        "" if causes is None else causes_section(causes),
+        strangest_rows("The strangest rows", scored),
+        page.gallery(_figures(scored, model, features, labels)),
     ]
     if left_out := [f"{c.name} ({c.left_out})" for c in model.columns_ if c.left_out]:
         blocks.append(page.section("Columns left out", f"{', '.join(left_out)}.", ""))
     return page.document(f"Strange rows in {table_name}", lead, blocks)
 
 
-def score_figure(findings: Findings) -> str:
+def cells_page(table_name: str, scored: ScoredRows, causes: pl.DataFrame) -> str:
+    blocks = [causes_section(causes), strangest_rows("The rows with the likeliest errors", scored)]
+    return page.document(f"Wrong cells in {table_name}", scored.summary(), blocks)
+
+
+def score_figure(scored: ScoredRows) -> str:
     caption = (
         "How many rows have each score. Rows far to the right of the rest deserve a look first."
     )
-    if len(findings.scores) < findings.totals.rows:
-        caption += f" The plots show {len(findings.scores):,} rows: the strangest, and random ones."
+    if len(scored.scores) < scored.totals.rows:
+        caption += f" The plots show {len(scored.scores):,} rows: the strangest, and random ones."
     return page.figure(
         "Scores",
         caption,
-        lambda ax: plot.scores(findings.scores, findings.threshold, ax=ax),
+        lambda ax: plot.scores(scored.scores, scored.threshold, ax=ax),
     )
 
 
-def _counts(findings: Findings, model: Any) -> dict[str, str]:
+def _counts(scored: ScoredRows, model: Any) -> dict[str, str]:
     return {
-        "Rows": f"{findings.totals.rows:,}",
+        "Rows": f"{scored.totals.rows:,}",
         "Columns used": f"{sum(not column.left_out for column in model.columns_):,}",
-        "Flagged": f"{findings.totals.flagged:,}",
-        "False-alarm rate": f"{100 * findings.alpha:g}%",
+        "Flagged": f"{scored.totals.flagged:,}",
+        "False-alarm rate": f"{100 * scored.alpha:g}%",
     }
 
 
 def _figures(
-    findings: Findings, model: Any, features: pl.DataFrame, labels: Array | None
+    scored: ScoredRows, model: Any, features: Input, labels: Array | None
 ) -> Iterator[str]:
-    yield score_figure(findings)
+    yield score_figure(scored)
     if isinstance(model, Detector):
-        flagged, numbers = findings.flagged, findings.source.row_numbers
-        top = findings.strangest(_NAMED_ON_MAP).tolist()
+        flagged, numbers = scored.flagged, scored.source.row_numbers
+        top = scored.strangest(_NAMED_ON_MAP).tolist()
         names = {row: f"row {numbers[row]}" for row in top if flagged[row]}
         yield page.figure(
             "Map",
@@ -78,5 +86,5 @@ def _figures(
         yield page.figure(
             "Against the labels",
             "What is found as the threshold is lowered. Nearer the top left corner is better.",
-            lambda ax: plot.roc_curve(labels[known], findings.scores[known], ax=ax),
+            lambda ax: plot.roc_curve(labels[known], scored.scores[known], ax=ax),
         )

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from .. import plot
+from .._inputs import Input
 from .._sampling import Rows
 from ..distribution import Predictor
 from ..files.display import counted
@@ -13,10 +14,10 @@ from ..plot.canvas import thinned
 from ..regressor import Regressor
 from . import page
 from .anomalies import score_figure
-from .findings import Findings
 from .listing import strangest_rows
+from .scored_rows import ScoredRows
 
-_MOST_PLOTTED_ROWS = 5000
+_MAX_PLOTTED_ROWS = 5000
 _EXAMPLES = 6
 
 
@@ -24,9 +25,9 @@ def regression_page(
     title: str,
     lead: str,
     facts: Mapping[str, str],
-    findings: Findings,
+    scored: ScoredRows,
     model: Predictor,
-    features: pl.DataFrame,
+    features: Input,
     target: pl.Series,
     unseen: Rows,
 ) -> str:
@@ -35,7 +36,7 @@ def regression_page(
     A page with `facts` is about the model, so its plots come first; one without is about the rows.
     """
     rows = unseen[~np.isnan(target.to_numpy()[unseen])]
-    figures = list(_figures(findings, model, features, target, rows)) if len(rows) else []
+    figures = list(_figures(scored, model, features, target, rows)) if len(rows) else []
     if isinstance(model, Regressor):
         figures.append(
             page.figure(
@@ -44,22 +45,22 @@ def regression_page(
                 lambda ax: plot.importances(model, ax=ax),
             )
         )
-    listing = strangest_rows("The most surprising rows", findings)
+    listing = strangest_rows("The most surprising rows", scored)
     if facts:
         return page.document(title, lead, [page.facts(facts), page.gallery(figures), listing])
-    return page.document(title, lead, [listing, page.gallery([score_figure(findings), *figures])])
+    return page.document(title, lead, [listing, page.gallery([score_figure(scored), *figures])])
 
 
 def _figures(
-    findings: Findings, model: Predictor, features: pl.DataFrame, target: pl.Series, rows: Rows
+    scored: ScoredRows, model: Predictor, features: Input, target: pl.Series, rows: Rows
 ) -> Iterator[str]:
-    rows = thinned(rows, _MOST_PLOTTED_ROWS)
+    rows = thinned(rows, _MAX_PLOTTED_ROWS)
     distribution, y = model.predict_distribution(features[rows]), target.to_numpy()
     by_median = rows[np.argsort(distribution.median())]
     examples = np.array(
         [part[len(part) // 2] for part in np.array_split(by_median, min(_EXAMPLES, len(rows)))]
     )
-    names = [f"row {number}" for number in findings.source.row_numbers[examples]]
+    names = [f"row {number}" for number in scored.source.row_numbers[examples]]
     yield page.figure(
         "Example predictions",
         "The whole predicted distribution of some rows, from low predictions to high ones.",

@@ -15,7 +15,7 @@ def folder(tmp_path, saved):
     (tmp_path / "cut.askance").write_bytes((saved / "detector.askance").read_bytes()[:-9])
     (tmp_path / "empty.csv").write_text("a,b\n")
     (tmp_path / "one.csv").write_text("a,b\n1,2\n")
-    (tmp_path / "infinite.csv").write_text("a,b\n1,2\n3,inf\n5,6\n")
+    (tmp_path / "two_ways.csv").write_text("a,b\n1,1/2/2024\n3,3/4/2024\n")
     return tmp_path
 
 
@@ -25,7 +25,7 @@ def folder(tmp_path, saved):
         ("detect absent.csv", "absent.csv: No such file"),
         ("detect empty.csv -o out.csv", "no rows"),
         ("detect one.csv -o out.csv", "rows are needed"),
-        ("detect infinite.csv -o out.csv", "Row 3, column 'b'"),
+        ("detect two_ways.csv -o out.csv", "--date-order"),
         ("detect new.csv --colour", "--colour"),
         ("detect new.csv --alpha 2", "between 0 and 1"),
         ("detect new.csv --ignore sise", "Did you mean 'size'?"),

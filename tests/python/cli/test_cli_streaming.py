@@ -16,8 +16,8 @@ def in_parts(monkeypatch):
 @pytest.fixture
 def sampled(monkeypatch, in_parts):
     in_parts()
-    monkeypatch.setattr(_sampling, "_FEWEST_FIT_ROWS", 500)
-    monkeypatch.setattr(_sampling, "_MOST_FIT_ROWS", 500)
+    monkeypatch.setattr(_sampling, "_MIN_FIT_ROWS", 500)
+    monkeypatch.setattr(_sampling, "_MAX_FIT_ROWS", 500)
 
 
 @pytest.mark.parametrize(

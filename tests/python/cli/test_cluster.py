@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster, get_task_stream
 from numpy.testing import assert_array_equal
 
 from askance import AskanceWarning, Detector, Regressor, _sampling
-from askance.cli import sweeping
+from askance._commands import streaming
 from askance.files import reading
 
 
@@ -78,8 +78,8 @@ def test_members_train_on_both_workers_and_give_the_local_model(client, orders):
 
 
 def test_a_sorted_frame_is_sampled_evenly_and_counted_whole(client, make_orders, monkeypatch):
-    monkeypatch.setattr(_sampling, "_FEWEST_FIT_ROWS", 1000)
-    monkeypatch.setattr(_sampling, "_MOST_FIT_ROWS", 1000)
+    monkeypatch.setattr(_sampling, "_MIN_FIT_ROWS", 1000)
+    monkeypatch.setattr(_sampling, "_MAX_FIT_ROWS", 1000)
     frame = make_orders(20_000).drop("id").sort("price").to_pandas()
     frame.loc[19_000, "shop"] = "west"
     model = Detector(alpha=0.05).fit(partitioned(frame))
@@ -135,9 +135,9 @@ def test_the_command_line_outlives_a_worker(client, askance, make_orders, monkey
         if np.isin(500, part.source.positions) and not mark.exists():
             mark.touch()
             os.kill(os.getpid(), signal.SIGKILL)
-        return sweeping._answer(judge, written, part)  # the worker's own, which is not patched
+        return streaming._answer(judge, written, part)  # the worker's own, which is not patched
 
-    monkeypatch.setattr(sweeping, "_answer", die_once)
+    monkeypatch.setattr(streaming, "_answer", die_once)
     client.wait_for_workers(2)
     assert askance("detect t.csv -o - --scheduler", client.scheduler.address).out == local.out
     assert mark.exists()

@@ -1,6 +1,5 @@
 import pytest
-
-from askance.files import ReadOptions, read
+from whole_file import read
 
 
 @pytest.fixture
@@ -10,6 +9,6 @@ def read_content(tmp_path):
     def save_and_read(content, name="table.csv", expected=None, **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read(str(path), ReadOptions(**options), expected)
+        return read(str(path), expected, **options)
 
     return save_and_read

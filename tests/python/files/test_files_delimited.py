@@ -6,8 +6,9 @@ from datetime import date
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from whole_file import read
 
-from askance.files import FileError, read
+from askance.files import FileError
 
 HEADER = "code,city,price,paid,day\n"
 BODY = (
@@ -126,7 +127,6 @@ def test_layout_flags(read_content):
         ("a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cell"),
         ("a,b\n1,2,3\n4,5,6\n", "Row 2 has 3 cell"),
         ('a,b\n1,x\n2,"cut sh', "Row 3 has a quoted cell"),
-        (",b\nx,oops\ny,2\nz,3\n", "Row 2, column 'b'"),
         ("0,1,2\n5,3,1\n4,4,4\n", "--no-header"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),
         (bytes(range(256)) * 8, "binary"),

@@ -7,8 +7,9 @@ import polars as pl
 import pytest
 import xlsxwriter
 from polars.testing import assert_frame_equal
+from whole_file import read
 
-from askance.files import FileError, read
+from askance.files import FileError
 
 TABLE = pl.DataFrame(
     {
@@ -96,8 +97,8 @@ def test_json_lines_with_uneven_records(read_content):
         (1.0, "[1]", None),
         (None, '{"k": 2}', "x"),
     ]
-    with pytest.raises(FileError, match="Row 3, column 'a': 'oops'"):
-        read_content('{"a": 1}\n{"a": 2}\n{"a": "oops"}\n', "t.jsonl")
+    notes = read_content('{"a": 1}\n{"a": 2}\n{"a": "oops"}\n', "t.jsonl").notes
+    assert "Row 3, column 'a': 'oops'" in notes[-1]
 
 
 def test_a_sheet_with_a_title_gaps_and_totals(read_content):

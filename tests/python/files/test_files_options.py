@@ -6,16 +6,16 @@ from pathlib import Path
 import pytest
 
 import askance.files
-from askance.files import FileError, ReadOptions, add_read_arguments, read_options
+from askance.files import FileError, ReadOptions, add_read_arguments, given_flags, read_options
 
 
 def test_flags_become_options():
     parser = argparse.ArgumentParser()
     add_read_arguments(parser)
-    assert read_options(parser.parse_args([])) == ReadOptions()
+    assert read_options(**given_flags(parser.parse_args([]))) == ReadOptions()
     flags = ["--separator", "tab", "--no-header", "--missing", "x", "--missing", "-999"]
-    assert read_options(parser.parse_args(flags), as_text=["id"]) == ReadOptions(
-        separator="\t", header=False, missing=("x", "-999"), as_text=("id",)
+    assert read_options(**given_flags(parser.parse_args(flags))) == ReadOptions(
+        separator="\t", header=False, missing=("x", "-999")
     )
 
 

@@ -10,14 +10,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal, assert_series_equal
+from whole_file import read
 
-from askance.files import FileError, Reader, Source, read, reading, survey, write
+from askance._inputs import open_table, survey
+from askance.files import FileError, Source, reading, write
 
 ROWS = 3000
+pytestmark = pytest.mark.filterwarnings("ignore::askance.AskanceWarning")
 
 
 class Parts(list):
-    add = list.append
+    def add(self, part):
+        self.append(part.source)
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -26,13 +30,13 @@ def small_parts():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reading, "PART_BYTES", 4096)
         patch.setattr(survey, "_SAMPLE_CELLS", 1)
-        patch.setattr(survey, "_FEWEST_SAMPLE_ROWS", 40)
+        patch.setattr(survey, "_MIN_SAMPLE_ROWS", 40)
         yield
 
 
 def assert_parts_make_the_whole(path):
-    reader, whole = Reader(str(path)), read(str(path))
-    for parts in (reader.survey(Parts), list(reader.parts())):
+    reader, whole = open_table(str(path)), read(str(path))
+    for parts in (reader.survey(Parts), [part.source for part in reader.parts()]):
         assert len(parts) > 1
         joined = Source.joined(parts)
         assert_frame_equal(joined.typed, whole.typed)
@@ -40,7 +44,6 @@ def assert_parts_make_the_whole(path):
         assert_series_equal(joined.row_numbers, whole.row_numbers, check_names=False)
         assert joined.positions.tolist() == list(range(whole.typed.height))
     assert (joined.lossless, joined.dialect) == (whole.lossless, whole.dialect)
-    return reader
 
 
 def with_rare_cell(path, usual, rare):
@@ -57,6 +60,11 @@ def with_rare_cell(path, usual, rare):
         ("12", "012"),
         ("12", "123456789012345678901234"),
         ("1.5", "n/a"),
+        ("1.5", "oops"),
+        ("1.5", "inf"),
+        ("12", "1e-3"),
+        ("2024-01-31", "13/02/2024"),
+        ("2024-01-31 10:30", "2024-01-31 10:30+01:00"),
         ("", "word"),
         ("", "7"),
         ("yes", "maybe"),
@@ -78,7 +86,6 @@ def test_the_top_of_a_sorted_file_may_be_ambiguous(tmp_path):
 @pytest.mark.parametrize(
     ("usual", "rare", "cause"),
     [
-        ("1.5", "oops", "Row 2502, column 'v': 'oops' is not a number"),
         ("1.5", "1;2", "Row 2502 has 3 cell"),
         ("a", '"open', "Row 2502 has a quoted cell"),
         ("01/02/2024", "02/02/2024", "ambiguous"),
@@ -86,7 +93,7 @@ def test_the_top_of_a_sorted_file_may_be_ambiguous(tmp_path):
 )
 def test_a_late_fault_is_named(tmp_path, usual, rare, cause):
     with pytest.raises(FileError, match=cause):
-        Reader(str(with_rare_cell(tmp_path / "t.csv", usual, rare))).survey(Parts)
+        open_table(str(with_rare_cell(tmp_path / "t.csv", usual, rare))).survey(Parts)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
@@ -95,7 +102,9 @@ def test_a_saved_sheet(tmp_path, encoding, line_end):
     rows = [f"{'Zürich und Köln' if i > 2000 else 'Bonn'};{i},5" for i in range(ROWS)]
     lines = ["Sales", "", "city;sum", *rows[:1500], ";", *rows[1500:], "Total;99", ""]
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(line_end.join(lines).encode(encoding)))
-    notes = " ".join(assert_parts_make_the_whole(tmp_path / "t.csv.gz").notes)
+    with pytest.warns(UserWarning) as told:
+        assert_parts_make_the_whole(tmp_path / "t.csv.gz")
+    notes = " ".join(str(warning.message) for warning in told)
     assert "empty row 1504" in notes and "row 3005, which holds totals" in notes
 
 
@@ -134,14 +143,16 @@ def test_typed_formats(tmp_path):
 def test_standard_input_can_be_read_twice(monkeypatch):
     text = "n\n" + "\n".join(map(str, range(ROWS)))
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
-    reader = Reader("-")
+    reader = open_table("-")
     reader.survey(Parts)
-    assert Source.joined(list(reader.parts())).typed["n"].to_list() == list(range(ROWS))
+    assert Source.joined([part.source for part in reader.parts()]).typed["n"].to_list() == list(
+        range(ROWS)
+    )
 
 
 @pytest.mark.parametrize("ending", ["csv", "csv.gz", "jsonl", "parquet", "xlsx"])
 def test_parts_are_written_as_one_table_or_not_at_all(tmp_path, ending):
-    reader = Reader(str(with_rare_cell(tmp_path / "t.csv", "12", "012")))
+    reader = open_table(str(with_rare_cell(tmp_path / "t.csv", "12", "012")))
     parts = [(p, pl.DataFrame({"at": p.positions})) for p in reader.survey(Parts)]
     out = tmp_path / f"out.{ending}"
 

@@ -1,5 +1,4 @@
 from datetime import UTC, date, datetime, time, timedelta
-from math import inf
 
 import pytest
 
@@ -19,7 +18,7 @@ def column(read_content):
     ("cells", "values"),
     [
         (["1", "+2", "-3"], [1, 2, -3]),
-        (["1e3", ".5", "-Inf"], [1000.0, 0.5, -inf]),
+        (["1e3", ".5", "-Inf"], [1000.0, 0.5, None]),
         (["1,234.5", "12,34,567"], [1234.5, 1234567.0]),
         (["1.234,5", "1.000"], [1234.5, 1000.0]),
         (["1,234,567", "1,000"], [1234567, 1000]),
@@ -85,12 +84,13 @@ def test_a_cell_outside_the_sample_still_counts(column, usual, rare, first):
     assert (value, type(value)) == (first, type(first))
 
 
-def test_a_stray_word_names_its_place_and_the_flags(column):
+def test_a_word_among_numbers_is_unreadable_and_its_place_is_told(read_content, column):
     cells = ["1"] * 2501 + ["oops"]
-    with pytest.raises(FileError, match=r"Row 2503, column 'x': 'oops'.*--missing.*--categ.*--ign"):
-        column(cells)
-    assert column(cells, missing=("OOPS",))[-2:] == [1, None]
-    assert column(cells, as_text=("x",)) == cells
+    source = read_content("x\n" + "\n".join(cells))
+    assert source.typed["x"][-2:].to_list() == [1, None] and not source.lossless
+    assert source.notes == ["Row 2503, column 'x': 'oops' cannot be read as a number."]
+    assert not read_content("x\n" + "\n".join(cells), missing="OOPS").unreadable
+    assert column(cells, as_levels=("x",)) == cells
 
 
 @pytest.mark.parametrize(
@@ -103,9 +103,8 @@ def test_a_stray_word_names_its_place_and_the_flags(column):
         ["13/1/2024", "14/1/2024", "1/15/2024"],
     ],
 )
-def test_a_cell_that_breaks_its_columns_convention_is_refused(column, cells):
-    with pytest.raises(FileError, match="Row 4, column 'x'"):
-        column(cells)
+def test_a_cell_that_breaks_its_columns_convention_is_unreadable(column, cells):
+    assert [value is None for value in column(cells)] == [False, False, True]
 
 
 def test_expected_kinds_override_the_file(column):
@@ -114,11 +113,10 @@ def test_expected_kinds_override_the_file(column):
     assert column(["1", "0"], expected={"x": "boolean"}) == [True, False]
     assert column(["NA"], expected={"x": "time"}) == [None]
     for kind in ("number", "boolean", "time"):
-        with pytest.raises(FileError, match="Row 2, column 'x': 'word'"):
-            column(["word"], expected={"x": kind})
+        assert column(["word"], expected={"x": kind}) == [None]
 
 
-def test_a_numeric_gap_matches_by_value(column):
+def test_a_number_that_means_missing_matches_by_value(column):
     assert column(["1.5", "-999.0"], missing=("-999",)) == [1.5, None]
 
 
@@ -127,8 +125,24 @@ def test_clock_times_may_stand_where_a_model_expects_seconds(read_content):
     assert source.typed["at"].cast(str).to_list() == ["09:30:00"]
 
 
-@pytest.mark.parametrize("twin", ["FUEL", "fuel.", "\uff46uel"])
-def test_a_category_spelt_in_two_ways_is_noted_and_kept(read_content, twin):
-    source = read_content(f"kind,n\nfuel,1\n{twin},2\nfood,3\n")
-    assert source.typed["kind"].n_unique() == 3
-    assert any(repr(twin) in note and "'fuel'" in note for note in source.notes)
+@pytest.mark.parametrize(
+    ("levels", "word", "stays"),
+    [
+        (["EU", "AS"], "NA", True),
+        (["Europe", "Asia"], "NA", False),
+        (["mild", "severe"], "none", True),
+        (["EU", "AS"], "NULL", False),
+        (["mild", "severe"], "#N/A", False),
+    ],
+)
+def test_a_word_for_missing_is_a_level_where_the_column_plainly_uses_it(
+    column, levels, word, stays
+):
+    assert column([*levels, word] * 20)[2] == (word if stays else None)
+
+
+def test_words_that_fill_a_share_of_a_numeric_column_are_no_accidents(read_content, column):
+    numbers = [str(n) for n in range(80)]
+    source = read_content("x\n" + "\n".join(numbers + ["pending"] * 20))
+    assert source.formats["x"].missing == ("pending",) and not source.unreadable
+    assert column(numbers + ["120+"] * 20)[0] == "0"

@@ -7,8 +7,9 @@ from datetime import date, timedelta
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from whole_file import read
 
-from askance.files import FileError, atomic_output, check_output, read, write
+from askance.files import FileError, atomic_output, check_output, write
 
 SCORES = pl.DataFrame({"score": [-0.5, 2.25]})
 GERMAN = "id;x;cost;day\n007;1,50;5 €;31.01.2024\n008;-2,00;-6 €;01.02.2024\n"

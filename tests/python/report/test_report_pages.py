@@ -12,10 +12,9 @@ import polars as pl
 import pytest
 
 from askance import Detector
+from askance._commands.scoring import score_rows
+from askance._inputs import open_table
 from askance.cli import main
-from askance.cli.inputs import Input
-from askance.cli.scoring import detector_findings
-from askance.files import read
 from askance.report.anomalies import anomaly_page
 
 NAME = "<b>$\\frac{$ 価格"
@@ -25,10 +24,11 @@ LEVEL = "</td><script>document.title='x'</script>\x1b"
 DRIVER = """<iframe src="page.html"></iframe><pre></pre><script>
 onload = () => {
   const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];
-  const column = all("th").findIndex((heading) => heading.textContent === "size");
+  const listing = all("table").at(-1), within = (part) => [...listing.querySelectorAll(part)];
+  const column = within("th").findIndex((heading) => heading.textContent === "size");
   const sorted = () => {
-    all("th button")[column].click();
-    return all("tbody tr").map((row) => Number(row.cells[column].textContent));
+    within("th button")[column].click();
+    return within("tbody tr").map((row) => Number(row.cells[column].textContent));
   };
   document.querySelector("pre").textContent = JSON.stringify({
     title: page.title,
@@ -112,8 +112,8 @@ def test_a_drift_page(table):
 def test_a_page_stays_small_for_a_million_rows(tmp_path):
     rows = np.random.default_rng(0).normal(size=(1_000_000, 2))
     np.save(tmp_path / "rows.npy", rows)
-    source = read(str(tmp_path / "rows.npy"))
-    detector = Detector().fit(source.typed[:500])
-    findings = detector_findings(detector, Input("rows.npy", source))
+    table = open_table(tmp_path / "rows.npy").whole()
+    detector = Detector().fit(table.typed[:500])
+    findings = score_rows(detector, table)
     assert findings.flagged.sum() > 1000
-    assert len(anomaly_page("rows", "others", findings, detector, source.typed)) < 1_000_000
+    assert len(anomaly_page("rows", "others", findings, detector, table)) < 1_000_000

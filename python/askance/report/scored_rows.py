@@ -19,13 +19,28 @@ class Totals(NamedTuple):
     flagged: int
 
 
+class CellFinding(NamedTuple):
+    """A row of `Findings.cells`, but for the row's position."""
+
+    column: str
+    value: str | None
+    expected: str | None
+    kind: str
+    confidence: float
+    reason: str
+
+
 class Reason(NamedTuple):
     text: str = ""
-    columns: tuple[str, ...] = ()
+    cells: tuple[CellFinding, ...] = ()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(cell.column for cell in self.cells)
 
 
 @dataclass(frozen=True)
-class Findings:
+class ScoredRows:
     source: Source
     scores: Array
     """Higher is stranger. NaN for a row that cannot be scored."""
@@ -39,6 +54,8 @@ class Findings:
     stated_threshold: float | None = None
     whole: Totals | None = None
     """Of the table, if `source` holds only its strangest rows and a random share of the others."""
+    marked: NDArray[np.bool_] | None = None
+    """The flagged rows, where no p-value decides that."""
 
     @property
     def totals(self) -> Totals:
@@ -48,7 +65,7 @@ class Findings:
     @property
     def flagged(self) -> NDArray[np.bool_]:
         if self.p_values is None:
-            return np.zeros(len(self.scores), dtype=bool)
+            return np.zeros(len(self.scores), dtype=bool) if self.marked is None else self.marked
         return self.p_values <= self.alpha
 
     @property
@@ -67,6 +84,8 @@ class Findings:
 
     def summary(self) -> str:
         _, scored, flagged = self.totals
+        if self.marked is not None:
+            return f"Flagged cells in {flagged:,} of {counted(scored, 'row')}."
         if self.p_values is None:
             return f"Scored {counted(scored, 'row')}."
         return (

@@ -3,9 +3,9 @@
 from typing import TypeAlias
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
+from .._inputs import Input
 from .._tables import Array
 from ..distribution import ROWS_AT_ONCE, Predictor
 from ..files.display import rounded
@@ -24,11 +24,11 @@ _NAMES = {
 _SHARES = ("recall", "false_alarm_rate", "interval", "coverage")
 
 
-def regression_metrics(model: Predictor, rows: pl.DataFrame, y: Array, coverage: float) -> Metrics:
+def regression_metrics(model: Predictor, rows: Input, y: Array, coverage: float) -> Metrics:
     sums = np.zeros(6)
-    for first in range(0, len(y), ROWS_AT_ONCE):
-        distribution = model.predict_distribution(rows.slice(first, ROWS_AT_ONCE))
-        true = y[first : first + ROWS_AT_ONCE]
+    for index, part in enumerate(rows.slices(ROWS_AT_ONCE)):
+        distribution = model.predict_distribution(part)
+        true = y[index * ROWS_AT_ONCE :][: len(part)]
         low, high = distribution.interval(coverage).T
         figures = (
             distribution.crps(true),

@@ -11,26 +11,26 @@ from dataclasses import replace
 import numpy as np
 
 from .._sampling import Reservoir, random_keys
-from .cells import first_matches
-from .column_types import StrayValue
-from .errors import FileError
-from .interpretation import Interpretation
-from .source import RawTable, Source
+from ..files.errors import FileError
+from ..files.source import RawTable, Source
+from .interpretation import Interpretation, Typed, first_matches
+from .notes import Unreadable
 
-_SAMPLE_CELLS, _FEWEST_SAMPLE_ROWS = 2**19, 1000
-_MOST_NOTES = 12
+_SAMPLE_CELLS, _MIN_SAMPLE_ROWS = 2**19, 1000
+_MAX_NOTES = 12
 
 
 class Survey:
     def __init__(self, first: RawTable, decide: Callable[[RawTable], Interpretation]) -> None:
         self._decide = decide
-        size = max(_SAMPLE_CELLS // first.frame.width, _FEWEST_SAMPLE_ROWS)
+        size = max(_SAMPLE_CELLS // first.frame.width, _MIN_SAMPLE_ROWS)
         self._sample = Reservoir(size, RawTable.take, RawTable.joined)
         self._witnesses: list[RawTable] = []
-        self._told: set[tuple[str, str]] = set()
+        self._told: set[tuple[str, object]] = set()
         self._shape = first.take(np.arange(0))  # every column so far, without rows
         self._passes = 0
         self.notes: list[str] = []
+        self.unreadable: dict[str, Unreadable] = {}
         self.found: Interpretation | None = None
         # The top of a sorted file can be ambiguous where the whole is not.
         with suppress(FileError):
@@ -45,54 +45,57 @@ class Survey:
         """One pass. True if `found` is now final, and `visit` has had every part typed by it."""
         notes: dict[str, None] = {}
         before, fits = 0, self.found is not None
-        strays: set[str] = set()
+        self.unreadable = {}
         for raw in parts:
             if self._passes == 0:
                 self._sample.add(raw, random_keys(np.arange(raw.frame.height) + before, 0))
             self._shape = RawTable.joined([self._shape, raw.take(np.arange(0))])
-            source = self._checked(raw, before, strays)
-            if source is None:
+            typed = self._checked(raw, before)
+            if typed is None:
                 fits = False
             elif fits:
-                notes |= dict.fromkeys(source.notes)
-                visit(source)
+                notes |= dict.fromkeys(typed.source.notes)
+                for name, more in typed.unreadable.items():
+                    first = self.unreadable.get(name, more._replace(cells=0))
+                    self.unreadable[name] = first._replace(cells=first.cells + more.cells)
+                visit(typed.source)
             count(before := before + raw.frame.height)
         self._passes += 1
         rows = RawTable.joined([self._shape, self._sample.kept(), *self._witnesses])
         evidence = replace(rows, dialect=self._shape.dialect)
         in_order = np.unique(evidence.row_numbers.to_numpy(), return_index=True)[1]
         earlier, self.found = self.found, self._decide(evidence.take(in_order))
-        self.notes = list(notes)[:_MOST_NOTES]
-        if len(notes) > _MOST_NOTES:
-            self.notes.append(f"Left out {len(notes) - _MOST_NOTES:,} more notes like these.")
+        self.notes = list(notes)[:_MAX_NOTES]
+        if len(notes) > _MAX_NOTES:
+            self.notes.append(f"Left out {len(notes) - _MAX_NOTES:,} more notes like these.")
         self.notes += self.found.notes
         if self.found == earlier and not fits:
             raise FileError("The file changed while it was being read.")
         return self.found == earlier
 
-    def _checked(self, raw: RawTable, before: int, strays: set[str]) -> Source | None:
+    def _checked(self, raw: RawTable, before: int) -> Typed | None:
         if self.found is None or dict(self._shape.frame.schema) != self.found.schema:
             return None
         raw = raw.conformed(self.found.schema)
         self._look_for_telling_cells(raw, self.found)
-        try:
-            return self.found.apply(raw, before)
-        except StrayValue as error:
-            for name, row in error.first_rows.items():
-                if name not in strays:
-                    strays.add(name)
-                    self._witnesses.append(raw.take(np.array([row])))
-            return None
+        typed = self.found.apply(raw, before)
+        for name, row in typed.first_unreadable.items():
+            self._witness((name, self.found.formats[name]), raw, row)
+        return typed
+
+    def _witness(self, against: tuple[str, object], raw: RawTable, row: int) -> None:
+        if against not in self._told:
+            self._told.add(against)
+            self._witnesses.append(raw.take(np.array([row])))
 
     def _look_for_telling_cells(self, raw: RawTable, found: Interpretation) -> None:
         sought = [
             (position, name, pattern)
-            for position, name in enumerate(found.types)
+            for position, name in enumerate(found.formats)
             for pattern in found.telling_patterns(name)
             if (name, pattern) not in self._told
         ]
         rows = first_matches(raw.frame, [(position, pattern) for position, _, pattern in sought])
         for (_, name, pattern), row in zip(sought, rows, strict=True):
             if row is not None:
-                self._told.add((name, pattern))
-                self._witnesses.append(raw.take(np.array([row])))
+                self._witness((name, pattern), raw, row)
