@@ -62,6 +62,8 @@ class Booster {
   void serialize(const Node& node, Index features);
 
  private:
+  friend class BoostingRun;
+
   std::vector<float> constant_;
   std::vector<Binning> binnings_;
   std::vector<Tree> trees_;
