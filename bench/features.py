@@ -27,7 +27,7 @@ from sklearn.ensemble import IsolationForest
 from timing import best_seconds
 
 import askance
-from askance import files
+
 
 # Tables of 12 columns have two categories, and gaps in 3% of their cells.
 SHAPES = ["1x12", "1000x12", "100000x12", "1000000x12", "1000000x3", "1000x150", "1000x1500"]

@@ -98,6 +98,7 @@ Output read_texts(const ColumnFormat& format, std::string_view joined, const Int
 
 // A number, a time or a boolean, in any convention.
 bool spells_value(std::string_view text) {
+  if (parse_plain_number(text)) return true;
   const TextCounts one = {{trimmed(text), 1}};
   const ValueTally number = tally_numbers(one, "");
   return (number.values > 0 && !split_number(one[0].first).value_or(NumberText()).unit_is_word) ||

@@ -11,7 +11,10 @@ import pytest
 from askance.cli import main
 
 ROOT = Path(__file__).parents[2]
-PAGES = ["README.md", *(f"docs/{n}.md" for n in ("detecting", "predicting", "gpvae", "deep-gp"))]
+PAGES = [
+    "README.md",
+    *(f"docs/{n}.md" for n in ("detecting", "predicting", "findings", "gpvae", "deep-gp")),
+]
 
 
 def examples(page):

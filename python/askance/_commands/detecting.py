@@ -145,7 +145,7 @@ class _TargetScorer:
         return regression_page(title, scored.summary(), {}, scored, model, features, target, unseen)
 
     def _arguments(self, rows: Input) -> tuple[_core.Table, Any, Rows]:
-        features = to_table(rows.features_for(self.models[0], self.name))
+        features = to_table(rows.features(self.name))
         return features, to_target(rows.target(self.name)), rows.source.positions
 
     def _folds(self, rows: Input) -> Rows:

@@ -55,7 +55,9 @@ def scored_targets(
     folds: Rows | None = None,
 ) -> ScoredRows:
     """Row `i` was scored by `models[folds[i]]`, and is explained by it."""
-    features, target = table.features_for(models[0], name), table.target(name)
+    # Models of different folds may leave out different columns.
+    features = table.features(name) if len(models) > 1 else table.features_for(models[0], name)
+    target = table.target(name)
     written = table.unreadable_text(name)
     unreadable = written.is_not_null().to_numpy()
     scores = np.where(unreadable, _UNREADABLE_TARGET_SCORE, surprise[0])

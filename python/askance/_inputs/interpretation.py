@@ -14,7 +14,7 @@ from ..files.errors import FileError
 from ..files.options import ReadOptions
 from ..files.source import Dialect, RawTable, Source
 from .notes import Unreadable, format_notes, missing_word_notes
-from .text_columns import counted_texts, read_levels, read_values, without_sentinels
+from .text_columns import NO_ROWS, counted_texts, read_levels, read_values, without_sentinels
 
 AS_LEVELS = ColumnFormat("text")
 """Expected of a column that must be a category, and whose format is otherwise open."""
@@ -79,8 +79,9 @@ class Interpretation:
         if self.schema[name] != pl.String or known.kind in ("category", "boolean"):
             return []
         if known.kind == "number":
-            telling = [] if known.decimal else ["[.,]", "[0-9]"]
-            telling += [r"[0-9][.,eE]"] if known.layout == "whole" else []
+            # Decimals without a mark may be a column that has had no value yet.
+            undecided = {"whole": ["[.,]"], "decimal": [] if known.decimal else ["[.,]", "[0-9]"]}
+            telling = undecided.get(known.layout, [])
         else:
             telling = [] if known.date_order else [r"^\s*\d\d?[-/.]\d"]
             telling += {"date": [":"], "date_time": [r":\d.*[-+Zz]"]}.get(known.layout, [])
@@ -166,15 +167,14 @@ def _prepared(stored: pl.Series, kind: str) -> pl.Series:
 
 
 def _read(cells: pl.Series, column_format: ColumnFormat) -> tuple[pl.Series, pl.Series]:
-    none = pl.Series(dtype=pl.UInt32)
     if column_format.kind == "category":
-        return read_levels(cells, column_format), none
+        return read_levels(cells, column_format), NO_ROWS
     if cells.dtype == pl.String:
         return read_values(cells, column_format)
     if not cells.dtype.is_numeric():
-        return cells, none
+        return cells, NO_ROWS
     cells = without_sentinels(cells, column_format)
-    rows = none if is_surely_finite(cells) else cells.is_infinite().arg_true()
+    rows = NO_ROWS if is_surely_finite(cells) else cells.is_infinite().arg_true()
     return cells.clone().scatter(rows, None) if len(rows) else cells, rows
 
 

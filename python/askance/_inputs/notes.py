@@ -1,5 +1,6 @@
 """Sentences on what was read in a way that the user might not expect."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -9,8 +10,9 @@ import polars as pl
 from .._column_format import ColumnFormat
 from ..files.errors import listed, quoted
 from ..files.source import RawTable
+from .text_columns import evenly_spaced
 
-_SAMPLE_ROWS = 1000
+_SAMPLE_ROWS = 100
 NOUNS = {"number": "a number", "boolean": "true or false", "time": "a date"}
 
 
@@ -44,31 +46,30 @@ def format_notes(
 ) -> list[str]:
     columns = defaultdict(list)
     for name, column_format in formats.items():
-        text = raw.frame.get_column(name).alias("")
-        if text.dtype != pl.String or not text.count():
+        text = raw.frame.get_column(name)
+        if text.dtype != pl.String or text.null_count() == len(text):
             continue
         if column_format.kind == "number" and raw.dialect is None:
             columns["Read the text in {} as numbers."].append(name)
         if column_format.kind != "category" or name not in expected:
-            sample = text.drop_nulls().gather_every(text.count() // _SAMPLE_ROWS + 1)
-            for remark in _remarks(column_format, sample.str.strip_chars()):
+            filled = text.alias("").drop_nulls() if text.has_nulls() else text.alias("")
+            for remark in _remarks(column_format, evenly_spaced(filled, _SAMPLE_ROWS)):
                 columns[remark].append(name)
     return [remark.replace("{}", listed("column", names)) for remark, names in columns.items()]
 
 
-def _remarks(known: ColumnFormat, sample: pl.Series) -> Iterator[str]:
+def _remarks(known: ColumnFormat, sample: list[str]) -> Iterator[str]:
     """With {} for the columns."""
-    if known.kind == "category" and 2 * sample.cast(pl.Float64, strict=False).count() >= len(
-        sample
-    ):
+    lines = "\n".join(sample)
+    if known.kind == "category" and 2 * len(re.findall(r"(?m)^ *[\d.]+ *$", lines)) >= len(sample):
         yield "Kept {} as text: the digits there look like codes, not quantities."
     if known.unit:
         yield f"Read {{}} as numbers, without the {known.unit!r}."
-    if known.kind == "number" and known.decimal == "," and sample.str.contains("[.,]").any():
+    if known.kind == "number" and known.decimal == "," and ("," in lines or "." in lines):
         yield "Read {} with a comma as the decimal mark."
-    if known.kind == "number" and known.decimal == "." and sample.str.contains(r"\d,\d{3}").any():
+    if known.kind == "number" and known.decimal == "." and re.search(r",\d{3}", lines):
         yield "Read {} with commas between thousands."
-    if known.kind == "time" and known.date_order and sample.str.contains(r"^\d\d?[-/.]\d").any():
+    if known.kind == "time" and known.date_order and re.search(r"(?m)^ *\d\d?[-/.]\d", lines):
         yield f"Read the dates in {{}} in the order {known.date_order}."
     if known.layout == "zoned_date_time":
         yield "Converted {} to UTC, taking any time without an offset as UTC."

@@ -4,6 +4,7 @@ Numbers as a program prints them mean the same under those rules as they do to P
 them sooner. So the engine sees only the other cells, and a few that stand for the plain ones.
 """
 
+import re
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,16 @@ from .._column_format import ColumnFormat, to_engine
 from .._tables import Array
 from ..files.cells import is_surely_finite
 
-_PLAIN_SAMPLE = 100
+_PLAIN_SAMPLE = 30
 _FEW_LEVELS = 300
-# A point that cannot stand between thousands.
-_SURE_FRACTION = r"^-?0\.|\.(?:[0-9]{1,2}|[0-9]{4,})$"
+NO_ROWS = pl.Series(dtype=pl.UInt32)
 # One such cell changes the format of a column of plain numbers.
-_TELLING = (_SURE_FRACTION, r"\.", r"[eE]", r"^0[0-9]+$")
+_TELLING = [
+    re.compile(r"^-?0\.|\.(?:[0-9]{1,2}|[0-9]{4,})$"),  # a point that cannot part thousands
+    re.compile(r"\."),
+    re.compile(r"[eE]"),
+    re.compile(r"^0[0-9]+$"),
+]
 _DTYPES: dict[str, pl.DataType] = {
     "decimal": pl.Float64(),
     "whole": pl.Int64(),
@@ -34,17 +39,18 @@ _DTYPES: dict[str, pl.DataType] = {
 
 def counted_texts(text: pl.Series, kind: str) -> tuple[str, NDArray[np.int64], NDArray[np.int64]]:
     """For `_core.infer_formats`: texts, their lengths, and how many rows each stands for."""
-    text = text.drop_nulls()
+    text = text.drop_nulls() if text.has_nulls() else text
     examples: list[str] = []
     counts: list[int] = []
     if kind in ("text", "number"):
         numbers = _plain_numbers(text, pl.Float64())
         if numbers.has_nulls():
             plain, text = text.filter(numbers.is_not_null()), text.filter(numbers.is_null())
+            numbers = numbers.drop_nulls()
         else:
             plain, text = text, text.clear()
         if len(plain):
-            examples, counts = _standing_for(plain, numbers.drop_nulls())
+            examples, counts = _standing_for(plain, numbers)
     joined, lengths = "".join(examples), np.array(list(map(len, examples)), np.int64)
     if text.is_empty():
         return joined, lengths, np.array(counts, np.int64)
@@ -59,7 +65,7 @@ def read_values(text: pl.Series, column_format: ColumnFormat) -> tuple[pl.Series
     if dtype.is_numeric() and column_format.decimal != "," and column_format.unit != "%":
         values = without_sentinels(_plain_numbers(text, dtype), column_format)
         if values.null_count() == text.null_count():
-            return values, pl.Series(dtype=pl.UInt32)
+            return values, NO_ROWS
         rows = (values.is_null() & text.is_not_null()).arg_true()
         rest, unreadable = _as_dtype(_read(text.gather(rows), column_format), dtype)
         return values.scatter(rows, rest), rows.gather(unreadable)
@@ -84,6 +90,11 @@ def without_sentinels(numbers: pl.Series, column_format: ColumnFormat) -> pl.Ser
     return numbers.set(numbers.cast(pl.Float64).is_in(sentinels.to_list()), None)
 
 
+def evenly_spaced(cells: pl.Series, count: int) -> list[Any]:
+    """A sample that suits a sorted file."""
+    return cells.gather_every(len(cells) // count + 1).to_list()
+
+
 def _tidied(text: pl.Series) -> pl.Series:
     text = text.str.strip_chars("\0").str.strip_chars().str.normalize("NFC")
     return text.str.replace_all("\N{NO-BREAK SPACE}", " ", literal=True)
@@ -95,16 +106,15 @@ def _plain_numbers(text: pl.Series, dtype: pl.DataType) -> pl.Series:
 
 
 def _standing_for(plain: pl.Series, numbers: pl.Series) -> tuple[list[str], list[int]]:
-    """An even sample, since files are often sorted, and the first cell of each telling kind."""
-    sample = plain.gather_every(len(plain) // _PLAIN_SAMPLE + 1)
-    examples = sample.to_list()
-    each, spare = divmod(len(plain), len(sample))
-    counts = [each + spare] + [each] * (len(sample) - 1)
-    if len(sample) < len(plain) and not sample.str.contains(_SURE_FRACTION).any():
-        cell = pl.first()
-        firsts = (cell.filter(cell.str.contains(p)).first().alias(p) for p in _TELLING)
-        telling = [*plain.to_frame().select(firsts).row(0), plain[numbers.arg_max() or 0]]
-        examples += filter(None, telling)
+    """A sample, and the first cell of each telling kind."""
+    examples = evenly_spaced(plain, _PLAIN_SAMPLE)
+    each, spare = divmod(len(plain), len(examples))
+    counts = [each + spare] + [each] * (len(examples) - 1)
+    if len(examples) < len(plain) and not any(map(_TELLING[0].search, examples)):
+        examples.append(plain[numbers.arg_max() or 0])
+        rare = plain.filter(plain.str.contains(r"[.eE]|^0[0-9]"))
+        for telling in _TELLING if len(rare) else ():
+            examples += rare.filter(rare.str.contains(telling.pattern)).head(1).to_list()
     return examples, counts + [1] * (len(examples) - len(counts))
 
 

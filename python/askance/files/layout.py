@@ -60,7 +60,7 @@ def _shapes(rows: Rows, missing: Sequence[str]) -> list[str]:
     given = {word.strip().lower() for word in missing}
 
     def letter(cell: str) -> str:
-        if spells_missing(cell) or cell.lower() in given:
+        if spells_missing(cell) or (given and cell.lower() in given):
             return "g" if cell else " "
         return "v" if spells_value(cell) else "w"
 

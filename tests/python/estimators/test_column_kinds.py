@@ -1,12 +1,14 @@
 """What a model makes of each kind of column."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from generated import normal_rows, orders
 
-from askance import AskanceWarning, Detector, Regressor
+from askance import AskanceWarning, Detector, Regressor, load
 
 
 def kinds(model):
@@ -175,3 +177,38 @@ def test_booleans_may_come_back_in_another_spelling(spell):
 def test_what_is_no_table_is_refused(table, message):
     with pytest.raises(ValueError, match=message):
         Detector().fit(table)
+
+
+def test_rare_spellings_join_their_level_and_common_ones_stay_apart():
+    cells = ["New York"] * 40 + ["new  york", "ÉTÉ"] + ["été"] * 20 + ["a", "A"] * 10
+    column = Detector().fit({"x": cells}).columns_[0]
+    assert dict(zip(column.levels, column.counts, strict=True)) == {
+        "New York": 41,
+        "été": 21,
+        "A": 10,
+        "a": 10,
+    }
+
+
+def test_one_later_row_is_read_as_the_training_rows_were(tmp_path):
+    columns = {
+        "day": [f"{1 + n % 12}/{1 + n % 28}/2024" for n in range(99)],
+        "sum": [f"{n}.000,5 €" for n in range(1, 100)],
+    }
+    Detector().fit(columns).save(tmp_path / "m")
+    score = load(tmp_path / "m").anomaly_score
+    assert score({"day": "3/4/2024", "sum": "1.234 €"}) == score({"day": "2024-03-04", "sum": 1234})
+
+
+def test_a_version_1_model_compares_levels_letter_for_letter():
+    folder = Path(__file__).with_name("version1")
+    detector, rows = (
+        load(folder / "DetectorLevelsAndDates.askance"),
+        pd.read_csv(folder / "mixed_rows.csv"),
+    )
+    column = next(column for column in detector.columns_ if column.levels)
+    scores = [
+        detector.anomaly_score(rows.assign(**{column.name: level}))
+        for level in ("unseen", "null", column.levels[0].swapcase())
+    ]
+    np.testing.assert_array_equal(scores[1:], [scores[0]] * 2)

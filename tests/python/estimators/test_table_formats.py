@@ -8,11 +8,14 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import scipy.sparse
 from generated import normal_rows, orders
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from askance import Detector
+from askance._inputs import open_table
+from askance._tables import to_groups, to_table, to_weights
 
 WHOLE = np.random.default_rng(0).integers(0, 100, (80, 3)).astype(float)
 FRAME = orders()[0]
@@ -167,3 +170,59 @@ def test_any_table_gives_the_same_finite_results_from_each_library(columns, cont
         results.append(np.column_stack([scores, detector.explain(table).contribution]))
     assert np.isfinite(results).all()
     np.testing.assert_array_equal(results[1:], [results[0]] * 2)
+
+
+@pytest.mark.parametrize("orient", ["list", "records", "series"])
+def test_dictionaries_are_tables(orient):
+    assert_same_model(FRAME.to_dict(orient), FRAME)
+
+
+def test_a_dictionary_of_values_is_one_row():
+    detector = Detector().fit(FRAME)
+    assert detector.anomaly_score(FRAME.iloc[1].to_dict()) == detector.anomaly_score(FRAME[1:2])
+
+
+@pytest.mark.parametrize("sparse", [scipy.sparse.csr_array, scipy.sparse.coo_matrix])
+def test_sparse_matrices(sparse):
+    assert_same_model(sparse(WHOLE), WHOLE)
+
+
+@pytest.mark.parametrize("fitted", [[0, 1, 2], [2, 0, 1], [7, 8, 9]])
+def test_labels_that_are_numbers_are_matched_in_any_order(fitted):
+    frame = pd.DataFrame(WHOLE * [1, 10, 100], columns=fitted)
+    detector = Detector().fit(frame)
+    for order in (sorted(fitted), fitted[::-1]):
+        np.testing.assert_array_equal(
+            detector.anomaly_score(frame[order]), detector.anomaly_score(frame)
+        )
+
+
+def test_groups_of_any_kind_become_codes_and_weights_doubles():
+    frame = pd.DataFrame({"site": ["b", None, "a", "b"], "hours": ["1", "2", "0.5", "4"]})
+    for groups in ("site", frame["site"], [2.5, None, 1.0, 2.5]):
+        first, missing, other, last = to_groups(groups, frame)[0]
+        assert first == last != other and missing == -1 and min(first, other) >= 0
+    assert len(set(to_groups(pl.Series([2**60, 2**60 + 1]))[0])) == 2
+    assert to_weights("hours", frame).tolist() == [1, 2, 0.5, 4]
+    with pytest.raises(ValueError, match="not negative"):
+        to_weights([1, -1])
+
+
+@pytest.mark.filterwarnings("ignore::askance.AskanceWarning")
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.sampled_from(["1", "-2", "3.5", "0.25", "1.234", "1e3", "007", "2,5", "NA", "x", "inf"]),
+        min_size=1,
+        max_size=4,
+    ),
+    st.integers(0, 200),
+)
+def test_plain_numbers_that_polars_casts_are_read_as_the_engine_reads_them(texts, place):
+    cells = texts[:1] * place + texts + texts[:1] * (200 - place)
+    frame = pl.DataFrame({"x": cells})
+    kind, values = to_table(frame).read_column(0)
+    table = open_table(frame).whole()
+    assert table.source.formats["x"].kind == kind.name
+    if kind.name == "number":
+        np.testing.assert_array_equal(table.typed["x"].to_numpy(), values)
