@@ -1,0 +1,30 @@
+#pragma once
+
+#include "check/equation_judge.h"
+#include "check/row_predictor.h"
+
+namespace askance::checking {
+
+// All that judges the numbers and times of a row together.
+class NumberChecks {
+ public:
+  NumberChecks() = default;
+  NumberChecks(const Sheet& sample, const Profiles& profiles, double dirt, Random random,
+               ThreadPool& pool);
+
+  void judge(const Sheet& sheet, std::span<const Index> rows, const Profiles& profiles,
+             const Contradictions& contradictions, Suspicions& suspicions) const;
+
+ private:
+  Suspicion judge_beside_standing(const Sheet& sheet, Index row, Index column,
+                                  const ColumnProfile& profile) const;
+
+  std::vector<NumberColumn> columns_;
+  RowPredictor predictor_;
+  // For each column, by the row's prediction if there is one, and by the column alone.
+  std::vector<NumberModel> by_row_, alone_;
+  std::vector<Equation> equations_;
+  double dirt_ = 0;
+};
+
+}  // namespace askance::checking

@@ -1,0 +1,119 @@
+#include "check/number_model.h"
+
+#include <numeric>
+
+#include "check/odds.h"
+#include "compute/require.h"
+
+namespace askance::checking {
+namespace {
+
+// How many cells the prior rates are worth.
+constexpr double kPriorCells = 1000;
+// Strays have no mark of their own, so beyond this rate they are the column's tail.
+constexpr double kStrayRate = 1e-3, kMaxStrayRate = 5e-3, kMaxSlipRate = 0.1;
+// A wild value's distance from the centre is even over this many powers of e, on either side.
+constexpr double kWildPowers = 10;
+// Where the density is above this share of its peak, no slip is likely enough.
+constexpr double kOrdinary = 0.05;
+// The share of negative numbers at which they are as likely refunds as slips.
+constexpr double kSignHabit = 0.01;
+constexpr double kMaxSlipOdds = 25, kMaxStrayOdds = 6, kMaxSignOdds = 5;
+constexpr int kRounds = 8;
+
+// Three digits of a number that is known to within `spread`.
+double roughly(double value, double spread, const NumberColumn& column) {
+  const double place = std::pow(10, std::floor(std::log10(std::max(spread / 2, column.unit()))));
+  return column.rounded(std::round(value / place) * place);
+}
+
+}  // namespace
+
+NumberModel::NumberModel(const NumberColumn& column, const ResidualLaw& law, const Cells& checked,
+                         bool is_time, bool predicted, double dirt)
+    : law_(law), is_time_(is_time), predicted_(predicted) {
+  if (column.mirrored_share() > 0)
+    sign_odds_ =
+        tempered(rarity_odds(column.mirrored_share(), kSignHabit + dirt / 4), kMaxSignOdds);
+  for (size_t s = 0; s < kStray; ++s) rates_[s] = kNumberSlips[s].rate;
+  rates_[kStray] = kStrayRate;
+  const PerSlip priors = rates_;
+  std::vector<PerSlip> suspects;
+  for (size_t i = 0; i < checked.values.size(); ++i) {
+    if (checked.values[i] < 0 && sign_odds_ > 0) continue;
+    if (const auto found = ratios(checked.values[i], checked.predictions[i], column))
+      suspects.push_back(*found);
+  }
+  for (int round = 0; round < kRounds; ++round) {
+    PerSlip counts{};
+    for (const PerSlip& suspect : suspects) {
+      const double total = std::inner_product(suspect.begin(), suspect.end(), rates_.begin(), 1.0);
+      for (size_t s = 0; s <= kStray; ++s) counts[s] += rates_[s] * suspect[s] / total;
+    }
+    // The first of each kind is left out, or one odd number would make its own slip common.
+    for (size_t s = 0; s <= kStray; ++s) {
+      const double rate = (std::max(counts[s] - 1, 0.0) + kPriorCells * priors[s]) /
+                          (static_cast<double>(checked.values.size()) + kPriorCells);
+      rates_[s] = std::min(rate, s == kStray ? kMaxStrayRate + dirt : kMaxSlipRate);
+    }
+  }
+}
+
+std::optional<NumberModel::PerSlip> NumberModel::ratios(double value, Prediction prediction,
+                                                        const NumberColumn& column) const {
+  const double right = law_.density(value, prediction);
+  if (right > kOrdinary * law_.density(prediction.value, prediction)) return std::nullopt;
+  PerSlip ratios{};
+  for (size_t s = 0; s < kStray && !is_time_ && value != 0; ++s) {
+    const NumberSlip& slip = kNumberSlips[s];
+    if (slip.kind == FindingKind::kUnit && column.looks_like_codes()) continue;
+    const double undone = slip.undone(value);
+    // A column of whole numbers has no 3.3 to have slipped from.
+    const bool possible = slip.kind != FindingKind::kDecimalPoint ||
+                          std::abs(column.rounded(undone) - undone) < 1e-6 * std::abs(undone) ||
+                          std::abs(undone) > 20 * column.unit();
+    if (possible)
+      ratios[s] = std::min(law_.density(undone, prediction) / std::abs(slip.factor) / right, 1e30);
+  }
+  const auto [centre, spread] = column.centre();
+  const double wild = 1 / (2 * kWildPowers * (std::abs(value - centre) + spread));
+  ratios[kStray] = std::min((column.density(value) + wild) / 2 / right, 1e30);
+  return ratios;
+}
+
+Suspicion NumberModel::judge(double value, Prediction prediction, const NumberColumn& column,
+                             const ColumnProfile& profile) const {
+  if (value < 0 && sign_odds_ > 0) {
+    const bool fits = !ratios(-value, prediction, column);
+    return {FindingKind::kSign, sign_odds_, "it is negative, and nearly all the others are not",
+            fits ? profile.written(-value) : "", fits ? 0.8 : 0};
+  }
+  std::optional<PerSlip> odds = ratios(value, prediction, column);
+  if (!odds) return {};
+  for (size_t s = 0; s <= kStray; ++s) (*odds)[s] *= rates_[s];
+  const double total = std::accumulate(odds->begin(), odds->end(), 0.0);
+  if (total < kMinOdds) return {};
+  const auto best = static_cast<size_t>(std::ranges::max_element(*odds) - odds->begin());
+  const double share = (*odds)[best] / total;
+
+  const auto rough = [&](double number, double spread) {
+    const double day = 86400;
+    return value_text(is_time_ ? std::round(number / day) * day : roughly(number, spread, column),
+                      profile.format());
+  };
+  const auto [low, high] = column.usual_range();
+  const std::string estimate = rough(prediction.value, prediction.spread);
+  const std::string reason =
+      predicted_ ? "rows like this one have about " + estimate
+                 : sentence("most values are from ", rough(low, prediction.spread / 5), " to ",
+                            rough(high, prediction.spread / 5));
+  if (best == kStray || share < 0.5)
+    return {FindingKind::kOutlier, tempered(total, kMaxStrayOdds), reason,
+            predicted_ ? estimate : ""};
+  const NumberSlip& slip = kNumberSlips[best];
+  const bool exact = slip.kind != FindingKind::kUnit;
+  return {slip.kind, tempered(total, kMaxSlipOdds), reason + ": " + slip.words,
+          profile.written(column.rounded(slip.undone(value))), share * (exact ? 0.95 : 0.6)};
+}
+
+}  // namespace askance::checking
