@@ -58,6 +58,9 @@ class Checker {
   /// the table is cut into parts. One thread at a time may call this.
   std::vector<Finding> check_next(const Table& part, const Runtime& runtime = {});
 
+  /// The next part is the table's first again.
+  void restart();
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import baselines, plot
+    from ._check import check
     from ._commands.detecting import detect
     from ._commands.evaluating import evaluate
     from ._core import instruction_sets, use_instruction_set
@@ -32,6 +33,7 @@ __all__ = [
     "Findings",
     "Regressor",
     "baselines",
+    "check",
     "detect",
     "drift",
     "evaluate",

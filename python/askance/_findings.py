@@ -23,6 +23,16 @@ _CAUSES = {
     "unreadable": "cannot be read",
     "new level": "has a new level",
     "unusual": "is unusual",
+    "sentinel": "has a code for unknown",
+    "misspelling": "is misspelt",
+    "variant": "is a variant of a common value",
+    "format": "breaks the format",
+    "contradiction": "contradicts its row",
+    "decimal point": "has a misplaced decimal point",
+    "sign": "has the wrong sign",
+    "unit": "is in another unit",
+    "outlier": "is far from what is expected",
+    "repeated": "repeats an earlier row",
 }
 
 

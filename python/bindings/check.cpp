@@ -38,6 +38,7 @@ void bind_check(nb::module_& module) {
             });
           },
           nb::arg("run"), nb::arg("sample"), nb::arg("normal").none(), nb::arg("json"))
+      .def("restart", &Checker::restart)
       .def("check_next", [](Checker& self, const Run& run, const Table& part) {
         return columns_of(
             released(run, [&](const Runtime& runtime) { return self.check_next(part, runtime); }));

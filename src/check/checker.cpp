@@ -190,6 +190,11 @@ std::vector<Finding> Checker::check_next(const Table& part, const Runtime& runti
   return findings;
 }
 
+void Checker::restart() {
+  state_->rows_done = 0;
+  state_->repeats.forget();
+}
+
 std::vector<Finding> check(const Table& table, const std::optional<Table>& normal,
                            const ModelOptions& options, const Runtime& runtime) {
   return Checker(table, normal, options, runtime).check_next(table, runtime);

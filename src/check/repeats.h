@@ -39,6 +39,8 @@ class Repeats {
   // The table's next rows, after `rows_done`.
   std::vector<Found> judge(const Sheet& sheet, Index rows_done, const Profiles& profiles);
 
+  void forget() { rows_ = values_ = FirstRows(); }
+
  private:
   struct Key {
     Index column;

@@ -1,0 +1,209 @@
+"""`askance.check`: the cells of a table that are probably wrong."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from . import _core
+from ._commands.training import FitSettings
+from ._estimator import Names
+from ._findings import Details, Findings, by_cause
+from ._inputs import Input, Reader, open_table
+from ._inputs.reader import is_path
+from ._running import Seed, options_json, seed_of, threads_of
+from ._sampling import Reservoir, fit_sample_size, random_keys
+from ._tables import TableLike, to_table
+from .report.scored_rows import Totals
+
+FIX_CONFIDENCE = 0.9
+"""A correction is made if it is at least this likely to be exactly right."""
+
+_LISTED_ROWS = 1000
+_ENGINE_SCHEMA = pl.Schema(
+    {"row": pl.Int64, "column": pl.Int64}
+    | dict.fromkeys(("value", "expected", "kind"), pl.String)
+    | {"confidence": pl.Float64, "reason": pl.String, "fix_confidence": pl.Float64}
+)
+
+
+def check(
+    table: TableLike,
+    normal: TableLike = None,
+    *,
+    ignore: Names = None,
+    categorical: Names = None,
+    random_state: Seed = None,
+    n_jobs: int | None = None,
+    **flags: Any,
+) -> Findings:
+    """Finds the cells that are probably wrong, and what they should be. It needs no labels.
+
+    Parameters
+    ----------
+    table : any table, or the path of a file, which may be larger than memory.
+    normal : a table or a path whose rows say what is usual. By default `table` itself does.
+    ignore, categorical, random_state, n_jobs : as for `Detector`.
+    **flags : for reading files, as for `read_table`.
+
+    Returns
+    -------
+    `Findings`. Its `cells` has each cell's `row`, `column`, `value`, `expected` value, `kind`,
+    `confidence` (the chance that it is wrong) and `reason`. A repeated row has no column.
+
+    Examples
+    --------
+    >>> found = askance.check("orders.csv")
+    >>> found.causes
+    >>> found.cells.sort("confidence", descending=True).head(20)
+    """
+    settings = FitSettings(ignore, categorical, random_state, n_jobs)
+    return TableCheck(table, normal, settings, flags).findings()
+
+
+class CheckedPart(NamedTuple):
+    rows: Input
+    cells: pl.DataFrame
+    """As `Findings.cells`, and `fix_confidence`: the chance that `expected` is exactly right."""
+
+    def corrections(self, confidence: float = FIX_CONFIDENCE) -> pl.DataFrame:
+        return self.cells.filter(pl.col("fix_confidence") >= confidence)
+
+    def corrected(self, confidence: float = FIX_CONFIDENCE) -> pl.DataFrame:
+        """The rows as they were written, with the corrections. Every column keeps its type."""
+        frame = self.rows.original
+        for (name,), cells in _among(self.rows, self.corrections(confidence)).group_by("column"):
+            column = frame.get_column(name)
+            values = _as_type(cells["expected"], column.dtype)
+            fits = values.is_not_null()
+            rows, values = cells["row"].filter(fits), values.filter(fits)
+            sources = pl.int_range(len(column), eager=True).scatter(
+                rows, pl.int_range(len(rows), eager=True) + len(column)
+            )
+            frame = frame.with_columns(pl.concat([column, values]).gather(sources))
+        return frame
+
+
+class TableCheck:
+    """Learns from a sample of a table, and then checks it one part at a time."""
+
+    def __init__(
+        self, table: TableLike, normal: TableLike, settings: FitSettings, flags: Mapping[str, Any]
+    ) -> None:
+        self.inputs = [str(given) for given in (table, normal) if is_path(given)]
+        self._run = _core.Run(threads_of(settings.n_jobs), None)
+        seed = seed_of(settings.random_state)
+        if normal is None:
+            self.normal, self.reader = None, settings.open(table, flags)
+        else:
+            self.normal = _sample_of(settings.open(normal, flags), seed)
+            self.reader = open_table(table, self.normal.source.formats, **flags)
+        self.sample = _sample_of(self.reader, seed)
+        cells = to_table(self.sample, as_written=True)
+        usual = None if self.normal is None else to_table(self.normal, as_written=True)
+        options = settings._replace(random_state=seed).for_table(self.sample)
+        del options["n_jobs"]
+        self._checker = _core.Checker.fit(self._run, cells, usual, options_json(options, cells))
+
+    def parts(self) -> Iterator[CheckedPart]:
+        """One pass over the table."""
+        self._checker.restart()
+        for part in self.reader.parts():
+            found = self._checker.check_next(self._run, to_table(part, as_written=True))
+            names = pl.Series([None, *part.typed.columns], dtype=pl.String)
+            cells = pl.DataFrame(found, _ENGINE_SCHEMA)
+            cells = cells.with_columns(
+                pl.col("value", "expected").replace("", None),
+                column=names.gather(cells["column"] + 1),
+            )
+            yield CheckedPart(part, cells)
+
+    def findings(
+        self, consume: Callable[[Iterator[CheckedPart]], None] = lambda _: None
+    ) -> Findings:
+        """One pass, whose parts `consume` may write out. A large file's cells are not kept."""
+        surest = Reservoir(_LISTED_ROWS, _take, _joined)
+        whole: list[CheckedPart] = []
+        causes, totals = by_cause([]), Totals(0, 0, 0)
+
+        def parts() -> Iterator[CheckedPart]:
+            nonlocal causes, totals
+            for part in self.parts():
+                if self.reader.in_memory:
+                    whole.append(part)
+                else:
+                    local, scores = _among(*part), np.zeros(len(part.rows))
+                    np.maximum.at(scores, local["row"].to_numpy(), local["confidence"].to_numpy())
+                    surest.add(part, -scores)
+                    causes, rows = by_cause([causes, part.cells]), totals.rows + len(scores)
+                    totals = Totals(rows, rows, totals.flagged + int(np.count_nonzero(scores)))
+                yield part
+
+        stream = parts()
+        consume(stream)
+        for _ in stream:
+            pass
+        if whole:
+            return self._findings_of(whole[0])
+        shown = self._findings_of(surest.kept())
+        scored = replace(shown._strangest, whole=totals)
+
+        def page(findings: Findings) -> str:
+            from .report.anomalies import cells_page  # Matplotlib is slow to import
+
+            return cells_page(self.reader.name, scored, findings.causes)
+
+        def details() -> Iterator[Details]:
+            for part in self.parts():
+                yield Details(self._findings_of(part).rows, part.cells.drop("fix_confidence"))
+
+        return Findings(scored, details, page, self.inputs, causes)
+
+    def _findings_of(self, part: CheckedPart) -> Findings:
+        return Findings.of_cells(part.rows, _among(*part), self.inputs)
+
+
+class _Sample:
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self.rows: Reservoir[Input] = Reservoir(0, Input.__getitem__, Input.joined)
+
+    def add(self, part: Input) -> None:
+        if not self.rows.size:
+            row_bytes = max(8 * part.typed.width, part.original.estimated_size() / len(part))
+            self.rows.size = min(_core.Checker.SAMPLE_ROWS, fit_sample_size(row_bytes))
+        self.rows.add(part, random_keys(part.source.positions, self._seed))
+
+
+def _sample_of(reader: Reader, seed: int) -> Input:
+    return reader.survey(lambda: _Sample(seed)).rows.kept()
+
+
+def _among(rows: Input, cells: pl.DataFrame) -> pl.DataFrame:
+    """The cells, with `row` as a position among these rows and not in the whole table."""
+    return cells.with_columns(row=np.searchsorted(rows.source.positions, cells["row"].to_numpy()))
+
+
+def _take(part: CheckedPart, rows: Any) -> CheckedPart:
+    kept = part.rows[rows]
+    return CheckedPart(kept, part.cells.filter(np.isin(part.cells["row"], kept.source.positions)))
+
+
+def _joined(parts: list[CheckedPart]) -> CheckedPart:
+    rows, cells = zip(*parts, strict=True)
+    return CheckedPart(Input.joined(list(rows)), pl.concat(cells))
+
+
+def _as_type(texts: pl.Series, dtype: pl.DataType) -> pl.Series:
+    """Null where a text is no value of that type."""
+    if isinstance(dtype, pl.Datetime):
+        times = texts.str.pad_end(19, "_").str.replace("_{9}$", " 00:00:00")
+        parsed = times.str.to_datetime("%Y-%m-%d %H:%M:%S", time_zone="UTC", strict=False)
+        return parsed.cast(dtype)
+    if dtype == pl.Boolean:
+        return texts.replace_strict({"true": True, "false": False}, default=None)
+    if dtype.is_numeric() or dtype in (pl.String, pl.Date, pl.Categorical, pl.Enum):
+        return texts.cast(dtype, strict=False)
+    return pl.repeat(None, len(texts), dtype=dtype, eager=True)
