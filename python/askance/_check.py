@@ -1,5 +1,6 @@
 """`askance.check`: the cells of a table that are probably wrong."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -8,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from . import _core
-from ._commands.training import FitSettings
+from ._column_format import ColumnFormat
+from ._commands.training import FitSettings, _listed
 from ._estimator import Names
 from ._findings import Details, Findings, by_cause
 from ._inputs import Input, Reader, open_table
@@ -16,6 +18,7 @@ from ._inputs.reader import is_path
 from ._running import Seed, options_json, seed_of, threads_of
 from ._sampling import Reservoir, fit_sample_size, random_keys
 from ._tables import TableLike, to_table
+from .files.errors import FileError
 from .report.scored_rows import Totals
 
 FIX_CONFIDENCE = 0.9
@@ -94,16 +97,13 @@ class TableCheck:
     ) -> None:
         self.inputs = [str(given) for given in (table, normal) if is_path(given)]
         self._run = _core.Run(threads_of(settings.n_jobs), None)
-        seed = seed_of(settings.random_state)
-        if normal is None:
-            self.normal, self.reader = None, settings.open(table, flags)
-        else:
-            self.normal = _sample_of(settings.open(normal, flags), seed)
-            self.reader = open_table(table, self.normal.source.formats, **flags)
-        self.sample = _sample_of(self.reader, seed)
+        settings = settings._replace(random_state=seed_of(settings.random_state))
+        self.normal = None if normal is None else _surveyed(normal, None, settings, flags)[1]
+        expected = None if self.normal is None else self.normal.source.formats
+        self.reader, self.sample = _surveyed(table, expected, settings, flags)
         cells = to_table(self.sample, as_written=True)
         usual = None if self.normal is None else to_table(self.normal, as_written=True)
-        options = settings._replace(random_state=seed).for_table(self.sample)
+        options = settings.for_table(self.sample)
         del options["n_jobs"]
         self._checker = _core.Checker.fit(self._run, cells, usual, options_json(options, cells))
 
@@ -177,8 +177,25 @@ class _Sample:
         self.rows.add(part, random_keys(part.source.positions, self._seed))
 
 
-def _sample_of(reader: Reader, seed: int) -> Input:
-    return reader.survey(lambda: _Sample(seed)).rows.kept()
+def _surveyed(
+    table: TableLike,
+    expected: Mapping[str, ColumnFormat] | None,
+    settings: FitSettings,
+    flags: Mapping[str, Any],
+) -> tuple[Reader, Input]:
+    """A column that can be read in two ways, such as 01/02/2024, is checked as text."""
+    levels = _listed(settings.ignore) + _listed(settings.categorical)
+    while True:
+        reader = open_table(table, expected, levels, **flags)
+        try:
+            return reader, reader.survey(
+                lambda: _Sample(seed_of(settings.random_state))
+            ).rows.kept()
+        except FileError as error:
+            named = re.search("Column '(.*)' is ambiguous", str(error))
+            if named is None or named[1] in levels:
+                raise
+            levels.append(named[1])
 
 
 def _among(rows: Input, cells: pl.DataFrame) -> pl.DataFrame:
