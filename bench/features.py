@@ -27,7 +27,7 @@ from sklearn.ensemble import IsolationForest
 from timing import best_seconds
 
 import askance
-
+from askance._inputs import Input, open_table
 
 # Tables of 12 columns have two categories, and gaps in 3% of their cells.
 SHAPES = ["1x12", "1000x12", "100000x12", "1000000x12", "1000000x3", "1000x150", "1000x1500"]
@@ -106,11 +106,11 @@ def python_calls(folder: Path, data: Data, models: Models) -> dict[str, Callable
     }
 
 
-def read_in_parts(path: Path) -> list[files.Source]:
-    class Parts(list[files.Source]):
+def read_in_parts(path: Path) -> list[Input]:
+    class Parts(list[Input]):
         add = list.append
 
-    return files.Reader(str(path)).survey(Parts)
+    return open_table(path).survey(Parts)
 
 
 def peer_of(feature: str, folder: Path, data: Data, models: Models) -> tuple[str, float] | None:

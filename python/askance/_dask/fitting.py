@@ -33,32 +33,26 @@ class _Tally(NamedTuple):
 class Drawn:
     sample: Sampled
     target: Any
-    positions: Rows
-    parts: list[Any]  # the delayed partitions that were counted
-    lengths: list[int]
 
     def own_scores(self, detector: Any, rows: Any, scores: Array) -> Any:
         """Lazy scores of the whole frame, given those that the fit gave the sample.
 
-        Dask may fuse, split or select a frame's partitions, so their numbers say nothing about
-        their rows. Each task here is bound to the very partition that was counted.
+        Dask may fuse, split or select partitions, so their numbers say nothing about their rows. A
+        row is found by its cells instead and, among its copies, by its index.
         """
-        known = dask.delayed(_Known(for_workers(detector), self.positions, scores), traverse=False)
-        ends = np.cumsum(self.lengths).tolist()
-        tasks = [
-            dask.delayed(_own_scores)(part, known, end - length, length)
-            for part, end, length in zip(self.parts, ends, self.lengths, strict=True)
+        known = [
+            pd.Series(scores, _hashes(self.sample.rows, index)).groupby(level=0).first()
+            for index in (True, False)
         ]
-        aligned = rows.known_divisions and rows.npartitions == len(tasks)
-        meta = pd.Series([], rows._meta.index, float, "anomaly_score")
-        return dd.from_delayed(tasks, meta, rows.divisions if aligned else None)
+        shared = dask.delayed(_Known(for_workers(detector), *known), traverse=False)
+        return rows.map_partitions(_own_scores, shared, meta=("anomaly_score", float))
 
 
 @dataclass(frozen=True)
 class _Known:
     detector: Any
-    positions: Rows
-    scores: Array
+    by_index_and_cells: pd.Series
+    by_cells: pd.Series
 
 
 def draw(model: Any, rows: Any, target: Any = None) -> Drawn:
@@ -67,9 +61,7 @@ def draw(model: Any, rows: Any, target: Any = None) -> Drawn:
         raise ValueError("X must be a Dask data frame, not a series")
     if target is not None and not isinstance(target, dd.Series):
         raise ValueError("beside a Dask data frame, y must be a Dask series")
-    # Training scores must line up with the caller's partitions, which optimising would fuse.
-    joined = rows if target is None else rows.assign(**{_TARGET: target})
-    parts = joined.to_delayed(optimize_graph=not getattr(model, "contaminated", False))
+    parts = (rows if target is None else rows.assign(**{_TARGET: target})).to_delayed()
     columns = {name: getattr(model, name) for name in ("ignore", "categorical")}
     parameters = dask.delayed(columns | {"random_state": 0, "n_jobs": 1}, traverse=False)
     tallies = [dask.delayed(_tally)(part, parameters) for part in parts]
@@ -96,7 +88,7 @@ def draw(model: Any, rows: Any, target: Any = None) -> Drawn:
     sample = concat(list(picked))
     picked_target = None if target is None else sample.pop(_TARGET).rename(target.name)
     whole = census if census.rows > size else None
-    return Drawn(Sampled(sample, whole, train_members), picked_target, positions, parts, lengths)
+    return Drawn(Sampled(sample, whole, train_members), picked_target)
 
 
 def train_members(job: bytes, count: int) -> list[bytes]:
@@ -127,19 +119,21 @@ def _merged(*tallies: _Tally) -> _Tally:
     return _Tally(census, lengths, sum(t.rows for t in tallies), sum(t.memory for t in tallies))
 
 
-def _unchanged(part: pd.DataFrame, length: int) -> pd.DataFrame:
-    if len(part) != length:
-        raise ValueError("the Dask data frame changed while it was being read; persist it first")
-    return part
-
-
 def _pick(part: pd.DataFrame, rows: Rows, length: int) -> pd.DataFrame:
-    return _unchanged(_usable(part), length).iloc[rows]
+    usable = _usable(part)
+    if len(usable) != length:
+        raise ValueError("the Dask data frame changed while it was being read; persist it first")
+    return usable.iloc[rows]
 
 
-def _own_scores(part: pd.DataFrame, known: _Known, start: int, length: int) -> pd.Series:
-    positions = start + np.arange(length)
-    scores = known.detector._own_scores(
-        _unchanged(part, length), positions, known.positions, known.scores
-    )
+def _hashes(rows: pd.DataFrame, index: bool) -> Any:
+    return pd.util.hash_pandas_object(rows, index=index, categorize=False).to_numpy()
+
+
+def _own_scores(part: pd.DataFrame, known: _Known) -> pd.Series:
+    scores = known.by_index_and_cells.reindex(_hashes(part, True)).to_numpy(copy=True)
+    if (unknown := np.isnan(scores)).any():
+        scores[unknown] = known.by_cells.reindex(_hashes(part[unknown], False))
+    if (unknown := np.isnan(scores)).any():
+        scores[unknown] = known.detector._ask("own_score", part[unknown])
     return pd.Series(scores, part.index, name="anomaly_score")
