@@ -35,17 +35,19 @@ class Column(NamedTuple):
     """How many training rows have each level."""
     unreadable: int
     """How many of `gaps` are cells that could not be read, such as TBC among numbers."""
+    ignored: bool
+    """Whether it was left out on request."""
 
 
 def columns_of(summaries: Sequence[_core.ColumnSummary]) -> list[Column]:
     return [
-        Column(c.name, c.kind.name, c.left_out, c.gaps, c.levels, c.counts, c.unreadable)
+        Column(c.name, c.kind.name, c.left_out, c.gaps, c.levels, c.counts, c.unreadable, c.ignored)
         for c in summaries
     ]
 
 
 def warn_of_left_out(columns: Sequence[Column]) -> None:
-    guessed = [f"{c.name!r} ({c.left_out})" for c in columns if c.left_out not in ("", "ignored")]
+    guessed = [f"{c.name!r} ({c.left_out})" for c in columns if c.left_out and not c.ignored]
     if guessed:
         warn(f"left out of the model: {', '.join(guessed)}")
 

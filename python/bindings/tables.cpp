@@ -197,6 +197,9 @@ void bind_tables(nb::module_& module) {
       .def_ro("gaps", &ColumnSummary::gaps)
       .def_ro("levels", &ColumnSummary::levels)
       .def_ro("counts", &ColumnSummary::counts)
+      // A fit decides the format of every column but those.
+      .def_prop_ro("ignored",
+                   [](const ColumnSummary& self) { return self.format.kind == ColumnKind::kText; })
       .def_ro("unreadable", &ColumnSummary::unreadable)
       .def_ro("format", &ColumnSummary::format);
 }

@@ -1,6 +1,5 @@
 """Turns a model's view of some rows into their scores, p-values and reasons."""
 
-import json
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -88,11 +87,10 @@ def scored_targets(
 
 def _identifier_of(model: Any, table: Input) -> str | None:
     """A column that has values, and that the model left out of its own accord, names the rows."""
-    ignored = json.loads(model._fitted.options_json)["ignore"]
     names = (
         c.name
         for c in model.columns_
-        if c.left_out and c.name not in ignored and c.gaps < model.n_training_rows_
+        if c.left_out and not c.ignored and c.gaps < model.n_training_rows_
     )
     return next((name for name in names if name in table.source.formats), None)
 

@@ -134,7 +134,7 @@ def formats_of(model: Any) -> dict[str, ColumnFormat]:
         for name in [column.name] if named else [column.name, numbered_name(position)]:
             if not column.left_out:
                 formats[name] = known
-            elif column.left_out == "ignored" or column.kind == "text":
+            elif column.ignored or known.kind == "category":
                 formats[name] = AS_LEVELS
     return formats
 

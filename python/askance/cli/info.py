@@ -51,7 +51,7 @@ def _print(description: dict[str, Any]) -> None:
         Shown("column", [c["name"] for c in columns], wraps=True),
         Shown("kind", [c["kind"] for c in columns]),
         Shown("levels", [str(len(c["levels"]) or "") for c in columns], numeric=True),
-        Shown("gaps", [str(c["gaps"] or "") for c in columns], numeric=True),
+        Shown("missing", [str(c["gaps"] or "") for c in columns], numeric=True),
     ]
     if members:
         shares = ["" if c["left_out"] else f"{c['importance']:.1%}" for c in columns]

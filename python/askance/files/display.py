@@ -4,7 +4,7 @@ import datetime
 import math
 import unicodedata
 
-_MOST_DIGITS = 15
+_MAX_DIGITS = 15
 
 
 def printable(text: str, longest: int | None = None) -> str:
@@ -28,19 +28,19 @@ def rounded(value: float, spread: float = math.inf) -> str:
     if 0 < spread < math.inf:
         digits = max(3, magnitude - math.floor(math.log10(spread)) + 2)
     else:
-        digits = max(3, magnitude + 1 if magnitude < _MOST_DIGITS else 0)
+        digits = max(3, magnitude + 1 if magnitude < _MAX_DIGITS else 0)
     return cell_text(float(f"{value:.{digits}g}"))
 
 
 def cell_text(cell: object) -> str:
-    """A typed cell as a person would write it. A gap is empty."""
+    """A typed cell as a person would write it. A missing one is empty."""
     match cell:
         case None:
             return ""
         case bool():
             return "true" if cell else "false"
         case float():
-            return f"{cell:.{_MOST_DIGITS}g}"
+            return f"{cell:.{_MAX_DIGITS}g}"
         case datetime.datetime() | datetime.time():
             return str(cell.replace(microsecond=0, tzinfo=None)).removesuffix(":00")
         case _:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-_MOST_LISTED = 5
+_MAX_LISTED = 5
 _LONGEST_QUOTE = 60
 
 
@@ -17,8 +17,8 @@ def quoted(text: str) -> str:
 
 def listed(noun: str, items: Sequence[str] | Sequence[int]) -> str:
     """For example "row 3", or "columns 'a', 'b', 'c', 'd', 'e' and 2 more"."""
-    shown = [quoted(i) if isinstance(i, str) else str(i) for i in items[:_MOST_LISTED]]
-    more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
+    shown = [quoted(i) if isinstance(i, str) else str(i) for i in items[:_MAX_LISTED]]
+    more = f" and {len(items) - _MAX_LISTED} more" if len(items) > _MAX_LISTED else ""
     return f"{noun}{'s' if len(items) > 1 else ''} {', '.join(shown)}{more}"
 
 

@@ -10,7 +10,7 @@ from .errors import FileError, listed, quoted
 from .options import ReadOptions
 
 SAMPLE_ROWS = 100
-_MOST_TITLE_ROWS = 30
+_MAX_TITLE_ROWS = 30
 _YEARS = range(1900, 2100)
 
 Rows = Sequence[Sequence[str]]
@@ -94,7 +94,7 @@ def _table_start(shapes: Sequence[str], occupied: Sequence[int], valued: Sequenc
     usual = median_high(filled[i] for i in occupied[len(occupied) // 2 :])
     # The header is a full row of words, under narrower rows or a set-off block of "key, value".
     header, widest_above = None, 0
-    for i in occupied[:_MOST_TITLE_ROWS]:
+    for i in occupied[:_MAX_TITLE_ROWS]:
         if "v" not in shapes[i] and _count("w", shapes[i], valued) and filled[i] >= usual:
             set_off = widest_above <= 2 and i - 1 not in filled
             if set_off or (header is None and widest_above < filled[i]):
@@ -121,7 +121,7 @@ def _is_header(
         repeated = sum(any(cell in rows[i][c : c + 1] for i in below) for c, cell in enumerate(row))
         return 2 * repeated <= len(row)
     if words >= values:
-        # Column names such as "na" (sodium) look like gaps, so a row of those is a header too.
+        # Column names such as "na" (sodium) look like missing values, so a row of those is a header too.
         return words > 0 or "w" in shape or " " not in shape
     numbers = [row[c] for c in valued if shape[c : c + 1] == "v"]
     first = int(numbers[0]) if numbers[0].isdecimal() and len(numbers[0]) <= 4 else -1
@@ -141,6 +141,6 @@ def _is_header(
 
 
 def _is_units_row(shape: str, valued: Sequence[int]) -> bool:
-    words, gaps = _count("w", shape, valued), _count("g", shape, valued)
-    # A single word is more likely a stray, unless dashes stand for the other units.
-    return "v" not in shape and (words >= 2 or (words == shape.count("w") == 1 and gaps >= 2))
+    words, blanks = _count("w", shape, valued), _count("g", shape, valued)
+    # A single word is more likely an unreadable cell, unless dashes stand for the other units.
+    return "v" not in shape and (words >= 2 or (words == shape.count("w") == 1 and blanks >= 2))

@@ -9,7 +9,7 @@ import xlsxwriter
 from .cells import as_text, kind_of
 from .errors import FileError, quoted
 
-_MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
+_MAX_ROWS, _MAX_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
 _SMALLEST_ROUNDED_INTEGER = 10**15
 _TIME_FORMATS = {
     pl.Date: "yyyy-mm-dd",
@@ -23,9 +23,9 @@ def write_workbook(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
     parts = []
     for part in frames:
         parts.append(part)
-        if sum(map(len, parts)) > _MOST_ROWS or part.width > _MOST_COLUMNS:
+        if sum(map(len, parts)) > _MAX_ROWS or part.width > _MAX_COLUMNS:
             raise FileError(
-                f"A sheet holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. "
+                f"A sheet holds at most {_MAX_ROWS:,} rows and {_MAX_COLUMNS:,} columns. "
                 "Write .csv or .parquet instead."
             )
     frame = pl.concat(parts)

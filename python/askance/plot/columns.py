@@ -13,7 +13,7 @@ from ..files.cells import as_text
 from ..regressor import Regressor
 from .canvas import BLUE, GREY, RED, add_legend, literal, prepared
 
-_MOST_BARS, _MOST_LEVELS, _BINS = 12, 8, 30
+_MAX_BARS, _MAX_LEVELS, _BINS = 12, 8, 30
 _SIDES = (("reference", GREY), ("new", RED))
 _SECONDS_A_DAY = 86400
 
@@ -54,7 +54,7 @@ def column_shift(reference: Any, batch: Any, *, name: str = "", ax: Axes | None 
 
 
 def _ranked_bars(ax: Axes, bars: Sequence[tuple[float, str, str]]) -> None:
-    lengths, names, colours = zip(*sorted(bars)[-_MOST_BARS:], strict=True)
+    lengths, names, colours = zip(*sorted(bars)[-_MAX_BARS:], strict=True)
     ax.barh(range(len(names)), lengths, height=0.65, color=colours)
     ax.set_yticks(range(len(names)), [literal(name) for name in names])
 
@@ -86,7 +86,7 @@ def _on_axis(cells: pl.Series) -> Any:
 def _level_bars(ax: Axes, sides: Sequence[pl.Series]) -> None:
     texts = (as_text(cells).fill_null("(missing)") for cells in sides)
     was, now = (dict(cells.value_counts(normalize=True).iter_rows()) for cells in texts)
-    levels = sorted(was | now, key=lambda k: (max(was.get(k, 0), now.get(k, 0)), k))[-_MOST_LEVELS:]
+    levels = sorted(was | now, key=lambda k: (max(was.get(k, 0), now.get(k, 0)), k))[-_MAX_LEVELS:]
     places = np.arange(len(levels))
     for shares, offset, (label, colour) in zip((was, now), (0.19, -0.19), _SIDES, strict=True):
         lengths = [shares.get(level, 0) for level in levels]

@@ -29,9 +29,9 @@ def compare(before: pl.Series, after: pl.Series) -> tuple[str, str]:
         level = max(sorted(was | now), key=lambda k: round(abs(now.get(k, 0) - was.get(k, 0)), 9))
         name = printable(level, _LONGEST_LEVEL)
         phrases = [f"{shares.get(level, 0):.0%} {name}" for shares in (was, now)]
-    gaps = [f"{cells.null_count() / len(cells):.0%} missing" for cells in columns]
-    if gaps[0] != gaps[1]:
-        phrases = [f"{phrase}, {gap}" for phrase, gap in zip(phrases, gaps, strict=True)]
+    missing = [f"{cells.null_count() / len(cells):.0%} missing" for cells in columns]
+    if missing[0] != missing[1]:
+        phrases = [f"{phrase}, {share}" for phrase, share in zip(phrases, missing, strict=True)]
     return phrases[0], phrases[1]
 
 

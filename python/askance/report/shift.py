@@ -9,7 +9,7 @@ from . import page
 from .comparison import compare, verdict
 from .page import Cell
 
-_MOST_LISTED, _MOST_PLOTTED = 100, 5
+_MAX_LISTED, _MAX_PLOTTED = 100, 5
 
 
 def drift_page(
@@ -39,7 +39,7 @@ def drift_page(
         )
 
     moved = [column for column in result.columns if column.p_value <= alpha]
-    listed = result.columns[:_MOST_LISTED]
+    listed = result.columns[:_MAX_LISTED]
     counts = {
         "Reference rows": f"{reference.height:,}",
         "New rows": f"{batch.height:,}",
@@ -52,7 +52,7 @@ def drift_page(
     )
     blocks = [
         page.facts(counts),
-        page.gallery([ranking, *map(column_figure, (moved or listed[:1])[:_MOST_PLOTTED])]),
+        page.gallery([ranking, *map(column_figure, (moved or listed[:1])[:_MAX_PLOTTED])]),
         page.section(
             "Columns",
             f"The {counted(len(listed), 'column')} that moved most, in standard errors. A p-value "

@@ -12,7 +12,8 @@ void migrate_columns(const Node& root) {
     const auto kind = column.get<std::string>("kind");
     format.layout = kind == "time" ? ValueLayout::kDateTime : ValueLayout::kDecimal;
     serialize(column.add("format").writer(), format);
-    column.child("format").set("kind", kind);
+    if (column.get<std::string>("left_out") != "ignored")
+      column.child("format").set("kind", kind == "text" ? "category" : kind);
     column.set("unreadable", Index{0});
     column.set("exact_levels", true);
     if (!column.has("levels")) continue;
