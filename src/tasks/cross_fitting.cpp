@@ -53,7 +53,7 @@ struct CrossFitRegressor::State {
   // Of each row's cells and target.
   std::vector<uint64_t> hashes(const Table& rows, std::span<const double> target) const {
     std::vector<uint64_t> out(rows.rows());
-    ThreadPool pool;
+    ThreadPool pool(Runtime{.threads = 1});
     for_tiles(MatchedTable(schema, rows), pool,
               [&](In<double> cells, Index first) { hash_rows(&out[first], cells); });
     for (size_t row = 0; row < out.size(); ++row)

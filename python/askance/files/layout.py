@@ -121,7 +121,7 @@ def _is_header(
         repeated = sum(any(cell in rows[i][c : c + 1] for i in below) for c, cell in enumerate(row))
         return 2 * repeated <= len(row)
     if words >= values:
-        # Column names such as "na" (sodium) look like missing values, so a row of those is a header too.
+        # Names such as "na" (sodium) look like missing values, so a row of those is a header too.
         return words > 0 or "w" in shape or " " not in shape
     numbers = [row[c] for c in valued if shape[c : c + 1] == "v"]
     first = int(numbers[0]) if numbers[0].isdecimal() and len(numbers[0]) <= 4 else -1
