@@ -59,8 +59,9 @@ std::optional<double> value_of(std::string_view text, const ColumnFormat& format
     if (text.size() < 4) return std::nullopt;
   }
   if (const std::optional<bool> truth = parse_boolean(text)) return *truth ? 1 : 0;
-  const std::optional<double> digit = number_or_clock(text, {});
-  return format.kind == ColumnKind::kBoolean && (digit == 0 || digit == 1) ? digit : std::nullopt;
+  const double digit = parse_plain_number(text).value_or(-1);
+  if (format.kind == ColumnKind::kBoolean && (digit == 0 || digit == 1)) return digit;
+  return std::nullopt;
 }
 
 }  // namespace
