@@ -1,6 +1,5 @@
 """`askance.check`: the cells of a table that are probably wrong."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -18,7 +17,6 @@ from ._inputs.reader import is_path
 from ._running import Seed, options_json, seed_of, threads_of
 from ._sampling import Reservoir, fit_sample_size, random_keys
 from ._tables import TableLike, to_table
-from .files.errors import FileError
 from .report.scored_rows import Totals
 
 FIX_CONFIDENCE = 0.9
@@ -185,17 +183,8 @@ def _surveyed(
 ) -> tuple[Reader, Input]:
     """A column that can be read in two ways, such as 01/02/2024, is checked as text."""
     levels = _listed(settings.ignore) + _listed(settings.categorical)
-    while True:
-        reader = open_table(table, expected, levels, **flags)
-        try:
-            return reader, reader.survey(
-                lambda: _Sample(seed_of(settings.random_state))
-            ).rows.kept()
-        except FileError as error:
-            named = re.search("Column '(.*)' is ambiguous", str(error))
-            if named is None or named[1] in levels:
-                raise
-            levels.append(named[1])
+    reader = open_table(table, expected, levels, ambiguous_as_levels=True, **flags)
+    return reader, reader.survey(lambda: _Sample(seed_of(settings.random_state))).rows.kept()
 
 
 def _among(rows: Input, cells: pl.DataFrame) -> pl.DataFrame:

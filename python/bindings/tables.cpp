@@ -69,7 +69,8 @@ void for_texts(std::string_view joined, const Integers& lengths, const Visit& vi
 // A name, texts, their lengths and counts, what is known, and whether that is binding.
 using Question = std::tuple<std::string, std::string_view, Integers, Integers, ColumnFormat, bool>;
 
-std::vector<ColumnFormat> formats_of(const std::vector<Question>& columns, bool point_is_usual) {
+std::vector<ColumnFormat> formats_of(const std::vector<Question>& columns, bool point_is_usual,
+                                     bool ambiguous_as_levels) {
   std::vector<FormatQuestion> questions;
   for (const Question& column : columns) {
     FormatQuestion& question = questions.emplace_back(
@@ -80,7 +81,8 @@ std::vector<ColumnFormat> formats_of(const std::vector<Question>& columns, bool 
       question.texts.emplace_back(text, counts(i));
     });
   }
-  return infer_formats(questions, point_is_usual);
+  return infer_formats(questions, point_is_usual,
+                       ambiguous_as_levels ? Ambiguity::kAsLevels : Ambiguity::kRefuse);
 }
 
 // NaN is missing, and infinity is unreadable.

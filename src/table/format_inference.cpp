@@ -22,7 +22,7 @@ struct Conventions {
 };
 
 ColumnFormat settle(const FormatQuestion& column, FormatEvidence evidence, const Conventions& shown,
-                    bool point_is_usual) {
+                    bool point_is_usual, Ambiguity ambiguity) {
   if (evidence.ambiguous.empty()) return evidence.format;
   ColumnFormat& format = evidence.format;
   const std::string& text = evidence.ambiguous;
@@ -31,10 +31,12 @@ ColumnFormat settle(const FormatQuestion& column, FormatEvidence evidence, const
   in.take_while(is_digit);
   const bool dotted = in.skip(".");
   const bool dates = format.kind == ColumnKind::kTime;
-  require((dates ? shown.orders.size() : shown.decimals.size()) == 1 ||
-              (dotted && (dates || point_is_usual)),
-          "Column '", column.name, "' is ambiguous: nothing in the table shows how to read '", text,
-          "'. For a file, pass ",
+  const bool settled = (dates ? shown.orders.size() : shown.decimals.size()) == 1 ||
+                       (dotted && (dates || point_is_usual));
+  if (!settled && ambiguity == Ambiguity::kAsLevels)
+    return {.kind = ColumnKind::kCategory, .missing = format.missing};
+  require(settled, "Column '", column.name,
+          "' is ambiguous: nothing in the table shows how to read '", text, "'. For a file, pass ",
           dates ? "--date-order dmy, mdy or ymd" : "--decimal . or --decimal ,",
           "; in a frame, parse the column first or name it as categorical.");
   if (dates) {
@@ -57,7 +59,7 @@ FormatQuestion question_of(const Table& table, const Column& column, ColumnForma
 }
 
 // The other columns are looked at only if this one needs them.
-ColumnFormat answer(const Table& table, const FormatQuestion& question) {
+ColumnFormat answer(const Table& table, const FormatQuestion& question, Ambiguity ambiguity) {
   const FormatEvidence evidence = examine_texts(question.texts, question.known, question.binding);
   Conventions shown;
   for (const Column& other : table.columns()) {
@@ -65,13 +67,13 @@ ColumnFormat answer(const Table& table, const FormatQuestion& question) {
     if (other.kind == ColumnKind::kText)
       shown.add(examine_texts(question_of(table, other, {}, true).texts, {}, true).format);
   }
-  return settle(question, evidence, shown, true);
+  return settle(question, evidence, shown, true, ambiguity);
 }
 
 }  // namespace
 
 std::vector<ColumnFormat> infer_formats(std::span<const FormatQuestion> columns,
-                                        bool point_is_usual) {
+                                        bool point_is_usual, Ambiguity ambiguity) {
   std::vector<FormatEvidence> evidence;
   Conventions shown;
   for (const FormatQuestion& column : columns)
@@ -80,24 +82,26 @@ std::vector<ColumnFormat> infer_formats(std::span<const FormatQuestion> columns,
   std::vector<ColumnFormat> formats;
   formats.reserve(columns.size());
   for (size_t c = 0; c < columns.size(); ++c)
-    formats.push_back(settle(columns[c], evidence[c], shown, point_is_usual));
+    formats.push_back(settle(columns[c], evidence[c], shown, point_is_usual, ambiguity));
   return formats;
 }
 
-ColumnFormat infer_format(const Table& table, Index position, bool categorical) {
+ColumnFormat infer_format(const Table& table, Index position, bool categorical,
+                          Ambiguity ambiguity) {
   const Column& column = table.columns()[position];
   ColumnFormat format = column.format.value_or(ColumnFormat{.kind = column.kind});
   const bool open = !column.format || format.kind == ColumnKind::kText;
   if (categorical) format.kind = ColumnKind::kCategory;
   if (!column.format && format.kind == ColumnKind::kTime) format.layout = ValueLayout::kDateTime;
-  return is_coded(column) && open ? answer(table, question_of(table, column, format, true))
-                                  : format;
+  return is_coded(column) && open
+             ? answer(table, question_of(table, column, format, true), ambiguity)
+             : format;
 }
 
 ColumnFormat later_format(const Table& table, const Column& column, const ColumnFormat& trained) {
   if (column.format && column.format->kind == trained.kind) return *column.format;
   if (!is_coded(column) || !holds_values(trained.kind)) return trained;
-  return answer(table, question_of(table, column, trained, false));
+  return answer(table, question_of(table, column, trained, false), Ambiguity::kRefuse);
 }
 
 }  // namespace askance

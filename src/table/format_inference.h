@@ -16,14 +16,18 @@ struct FormatQuestion {
   bool binding = true;
 };
 
+// What becomes of a column that can be read in two ways.
+enum class Ambiguity { kRefuse, kAsLevels };
+
 // The formats of a table's text columns. One that shows a convention settles those that do not.
 // Failing that, dotted dates are day first, 1.234 is a fraction if `point_is_usual`, and any other
-// text with two meanings is an error.
+// text with two meanings is left to `ambiguity`.
 std::vector<ColumnFormat> infer_formats(std::span<const FormatQuestion> columns,
-                                        bool point_is_usual);
+                                        bool point_is_usual, Ambiguity ambiguity);
 
 // The format of any column of a training table. Its kind is never `kText`.
-ColumnFormat infer_format(const Table& table, Index position, bool categorical = false);
+ColumnFormat infer_format(const Table& table, Index position, bool categorical = false,
+                          Ambiguity ambiguity = Ambiguity::kRefuse);
 
 // The format of a column of a later table, given the one that it had in training.
 ColumnFormat later_format(const Table& table, const Column& column, const ColumnFormat& trained);

@@ -89,7 +89,11 @@ class Interpretation:
 
 
 def interpret(
-    format_name: str, raw: RawTable, options: ReadOptions, expected: Mapping[str, ColumnFormat]
+    format_name: str,
+    raw: RawTable,
+    options: ReadOptions,
+    expected: Mapping[str, ColumnFormat],
+    ambiguous_as_levels: bool,
 ) -> tuple[Interpretation, Typed]:
     """What these rows suggest, and the rows read that way."""
     formats, questions = {}, []
@@ -104,7 +108,7 @@ def interpret(
             formats[stored.name] = known._replace(kind=kind, layout=layout)
     dialect = raw.dialect or Dialect()
     try:
-        answers = _core.infer_formats(questions, dialect.separator == ",")
+        answers = _core.infer_formats(questions, dialect.separator == ",", ambiguous_as_levels)
     except ValueError as error:
         raise FileError(str(error)) from None
     parsed = {q[0]: from_engine(answer) for q, answer in zip(questions, answers, strict=True)}

@@ -38,8 +38,13 @@ class Reader:
     """
 
     def __init__(
-        self, table: TableLike, options: ReadOptions, expected: Mapping[str, ColumnFormat]
+        self,
+        table: TableLike,
+        options: ReadOptions,
+        expected: Mapping[str, ColumnFormat],
+        ambiguous_as_levels: bool,
     ) -> None:
+        self._ambiguous_as_levels = ambiguous_as_levels
         self._options, self._expected = options, expected
         self._table: TableFile | TableInMemory
         if is_path(table):
@@ -91,7 +96,9 @@ class Reader:
         return Input(self.label, source, self._named)
 
     def _interpret(self, raw: RawTable) -> tuple[Interpretation, Typed]:
-        return interpret(self._table.format, raw, self._options, self._expected)
+        return interpret(
+            self._table.format, raw, self._options, self._expected, self._ambiguous_as_levels
+        )
 
     def _only_part(self, raw: RawTable) -> Input:
         found, typed = self._interpret(raw)
@@ -118,12 +125,15 @@ def open_table(
     table: TableLike,
     expected: Mapping[str, ColumnFormat] | None = None,
     as_levels: Iterable[object] = (),
+    *,
+    ambiguous_as_levels: bool = False,
     **flags: Any,
 ) -> Reader:
-    """The columns named in `as_levels` are read as categories. `flags` are `read_table`'s."""
+    """The columns named in `as_levels` are read as categories. With `ambiguous_as_levels`, so is
+    one that can be read in two ways. `flags` are `read_table`'s."""
     names = [name for name in as_levels if isinstance(name, str)]
     levels = dict.fromkeys([*names, *split_names(names)], AS_LEVELS)
-    return Reader(table, read_options(**flags), {**(expected or {}), **levels})
+    return Reader(table, read_options(**flags), {**(expected or {}), **levels}, ambiguous_as_levels)
 
 
 def formats_of(model: Any) -> dict[str, ColumnFormat]:

@@ -67,6 +67,7 @@ def test_an_ambiguity_names_the_flag_that_settles_it(column, cell, flag, options
     with pytest.raises(FileError, match=f"'x' is ambiguous.*{cell}.*{flag}"):
         column([cell])
     assert column([cell], **options) == [value]
+    assert column([cell], ambiguous_as_levels=True) == [cell]
 
 
 def test_one_column_settles_another(read_content):
