@@ -5,8 +5,6 @@
 
 namespace askance {
 
-enum class KernelKind { kRbf, kMatern12, kMatern32, kMatern52, kAdditive };
-
 /// Of number columns. Booleans are always Bernoulli, and categories a softmax.
 enum class Likelihood { kGaussian, kBernoulli };
 
@@ -31,12 +29,19 @@ struct AutoencoderOptions : ModelOptions {
   /// score. So a prior holds the inducing points and the log lengthscales within about this
   /// distance of their start, and the log noises within five times it. Empty leaves them free.
   std::optional<double> leash = 0.02;
+
+  /// Of every autoencoder again.
+  TrainingControls training;
+  /// What the caller wants to remember of each column's type, as Python does of a frame's. The
+  /// model keeps the entries of the columns that it uses.
+  std::vector<std::string> column_types;
 };
 
-/// q(z | x) for each row, each (rows, latent dimensions).
-struct Encoding {
-  Array mean;
-  Array variance;
+/// The parameters of Eq. 5. The inducing points are the paper's U.
+struct GpEncoderSummary : KernelSummary {
+  /// Y and V, each (points, latent dimensions): each point's latent value, and its noise variance.
+  Array targets;
+  Array variances;
 };
 
 /// A fitted variational autoencoder. Rows that it returns have the training table's columns, in
@@ -55,11 +60,19 @@ class Autoencoder : public Model {
   /// log p(row) in the columns' own units, by importance sampling from q(z | x).
   std::vector<double> log_likelihood(const Table& rows, Index samples = 256,
                                      const Runtime& runtime = {}) const;
+  /// Each row's evidence lower bound (Eq. 2), in the units of `log_likelihood`, as a mean over
+  /// `samples` draws of z.
+  std::vector<double> bound(const Table& rows, Index samples = 64,
+                            const Runtime& runtime = {}) const;
   /// New rows, decoded from the inducing points' aggregate posterior (from the prior for a
   /// baseline).
   Array sample(Index count, uint64_t seed, const Runtime& runtime = {}) const;
   /// `count` decoded draws from each row's q(z | x); those of one row are consecutive.
   Array variants(const Table& rows, Index count, uint64_t seed, const Runtime& runtime = {}) const;
+
+  /// Rows that this model returned, under the training columns' names and kinds. A category is its
+  /// level, and a boolean its likelier value.
+  Table to_table(const Array& rows) const;
 
   const TrainingSummary& training() const;
 };
@@ -71,6 +84,8 @@ class GPVAE : public Autoencoder {
 
   static GPVAE fit(const Table& rows, const AutoencoderOptions& options = {},
                    const Runtime& runtime = {});
+
+  GpEncoderSummary encoder() const;
 
   /// (rows, columns): each column's own kernel, summed over the inducing points. Needs the additive
   /// kernel.

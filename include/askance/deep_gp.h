@@ -15,6 +15,13 @@ enum class DeepGPSchedule {
   kPublished,
 };
 
+/// What training leaves at its starting value, in every GP layer.
+struct FixedParameters {
+  bool inducing_points = false;
+  bool lengthscales = false;
+  bool noise_std = false;
+};
+
 /// An empty option takes the schedule's value, which docs/deep-gp.md lists.
 struct DeepGPOptions : PredictorOptions {
   /// LV and GP layers, from the input to the output. The last is GP.
@@ -35,8 +42,30 @@ struct DeepGPOptions : PredictorOptions {
   std::optional<double> natural_rate;
   /// The components of a prediction: paths through the hidden layers.
   Index n_paths = 256;
-  Precision dtype = Precision::kFloat32;
+  std::optional<Precision> dtype;
   CheckpointOptions checkpoint;
+
+  KernelKind kernel = KernelKind::kRbf;
+  /// Starting values for every GP layer, in the units of the table and the target. The points are
+  /// rows with the training columns, and their number replaces `n_inducing`.
+  std::optional<Table> inducing_points;
+  /// One for all, or one for each of `GpLayer::inputs` other than the latent variables.
+  std::optional<std::vector<double>> lengthscales;
+  std::optional<double> noise_std;
+  FixedParameters fixed;
+  TrainingControls training;
+};
+
+/// One GP layer. The last has one output, in the target's units. An inner one maps its inputs h to
+/// h + mixing' f(h), so every layer's inputs have the columns' units. Latent variables come last
+/// among them, as "w0", "w1" and so on.
+struct GpLayer : KernelSummary {
+  double prior_mean = 0;
+  /// q(u), of the outputs at the inducing points: (outputs, points), and (points, points) for each.
+  Array q_mean;
+  std::vector<Array> q_covariance;
+  /// (outputs, inputs that are passed on); empty for the last layer.
+  Array mixing;
 };
 
 /// The latent-variable deep GP of Salimbeni, Dutordoir, Hensman and Deisenroth (2019).
@@ -47,6 +76,26 @@ class DeepGP : public Predictor {
   /// Rows whose target is NaN are left out.
   static DeepGP fit(const Table& rows, std::span<const double> target,
                     const DeepGPOptions& options = {}, const Runtime& runtime = {});
+
+  /// A row of weight 2 counts as two rows. Groups stay together if early stopping holds rows out.
+  static DeepGP fit(const Dataset& data, const DeepGPOptions& options = {},
+                    const Runtime& runtime = {});
+
+  /// The GP layers, from the input on.
+  std::vector<GpLayer> layers() const;
+  /// In the target's units.
+  double noise_std() const;
+  /// Of q(u) from its prior, over all layers.
+  double kl_divergence() const;
+
+  /// Each row's term of the bound, in the target's units, less a training row's share of
+  /// `kl_divergence`. So the training rows' sum bounds log p(y). Hidden layers are sampled
+  /// `samples` times. A row without a target gives NaN.
+  std::vector<double> bound(const Table& rows, std::span<const double> target, Index samples = 16,
+                            const Runtime& runtime = {}) const;
+  /// q(w) for each row, with a column for each LV layer. A row without a target has the prior.
+  Encoding latent_posterior(const Table& rows, std::span<const double> target,
+                            const Runtime& runtime = {}) const;
 
   /// (rows, count): each column is one function from the posterior, without the output noise. Each
   /// row has its own latent variables.

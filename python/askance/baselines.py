@@ -26,7 +26,14 @@ class InfoVAE(Autoencoder):
 
 
 class DevNet(ScikitEstimator):
-    """The deviation network of Pang, Shen and van den Hengel (2019), which needs a few labels."""
+    """The deviation network of Pang, Shen and van den Hengel (2019), which needs a few labels.
+
+    Parameters
+    ----------
+    hidden : the widths of the hidden layers.
+    batch_size, n_steps, learning_rate : of Adam. Half of each batch is known anomalies.
+    ignore, categorical, random_state, n_jobs, verbose : as for `Detector`.
+    """
 
     _engine = _core.DevNet
 
@@ -54,17 +61,52 @@ class DevNet(ScikitEstimator):
         self.verbose = verbose
 
     def fit(self, X: TableLike, y: ArrayLike) -> Self:
-        """`y` is 1 for a known anomaly, and 0 for any other row."""
+        """Trains the network on the deviation loss.
+
+        Parameters
+        ----------
+        X : the training rows.
+        y : 1 for a known anomaly, and 0 for any other row.
+
+        Returns
+        -------
+        The fitted estimator.
+
+        Examples
+        --------
+        >>> DevNet().fit(X, is_known_anomaly)
+        """
         return self._finish_fit(self._call_fit(to_table(X), to_target(y)))
 
     def anomaly_score(self, X: TableLike) -> Array:
-        """A z-score for each row. Higher is stranger."""
+        """A z-score for each row, which training moves to 0, or to 5 for a known anomaly.
+
+        Parameters
+        ----------
+        X : rows with the training columns.
+
+        Returns
+        -------
+        (rows,). Higher is stranger.
+
+        Examples
+        --------
+        >>> flagged = model.anomaly_score(X) > 2.5
+        """
         scores: Array = self._ask("anomaly_score", X)
         return scores
 
 
 class ConditionalVAE(ScikitPredictor):
-    """y = network(x, w) + noise, with one latent variable w, trained on the variational bound."""
+    """y = network(x, w) + noise, with one latent variable w, trained on the variational bound.
+
+    Parameters
+    ----------
+    hidden : the widths of the decoder's hidden layers.
+    batch_size, n_steps, learning_rate : of Adam.
+    n_paths : values of w, which are the components of a prediction.
+    ignore, categorical, random_state, n_jobs, verbose : as for `Detector`.
+    """
 
     _engine = _core.ConditionalVAE
 

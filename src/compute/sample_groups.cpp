@@ -97,19 +97,19 @@ void execute(const MixSamples<T>& whole) {
 }
 
 template <class T>
-void execute(const PairKernel<T>& op) {
-  const auto [pairs, x, samples] = op;
+void execute(const PairDistances<T>& op) {
+  const auto [pairs, x, samples, scale] = op;
   const Index n = pairs.cols;
   for (const auto at : Sweep<T>(n)) {
     for (Index i = 0; i < samples; ++i) {
-      at.store(pairs[pair_index(i, i)], splat<T>(1));
+      at.store(pairs[pair_index(i, i)], splat<T>(0));
       for (Index j = 0; j < i; ++j) {
         Vec<T> squared = splat<T>(0);
         for (Index f = 0; f < x.rows; ++f) {
           const Vec<T> gap = at.load(x[f] + i * n) - at.load(x[f] + j * n);
           squared = hn::MulAdd(gap, gap, squared);
         }
-        at.store(pairs[pair_index(i, j)], exp(splat<T>(-0.5) * squared));
+        at.store(pairs[pair_index(i, j)], splat<T>(scale) * squared);
       }
     }
   }
@@ -193,7 +193,7 @@ HWY_AFTER_NAMESPACE();
 namespace askance {
 ASKANCE_OPERATION(AddPairDots);
 ASKANCE_OPERATION(MixSamples);
-ASKANCE_OPERATION(PairKernel);
+ASKANCE_OPERATION(PairDistances);
 ASKANCE_OPERATION(PairKernelAdjoint);
 ASKANCE_OPERATION(CorrelatedDraw);
 ASKANCE_OPERATION(CorrelatedDrawAdjoint);

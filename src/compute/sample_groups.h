@@ -33,16 +33,17 @@ struct MixSamples {
   void run() const;
 };
 
-// pairs[i, j] = exp(-|x_i - x_j|^2 / 2)
+// pairs[i, j] = scale |x_i - x_j|^2
 template <class T>
-struct PairKernel {
+struct PairDistances {
   View<T> pairs;
   In<T> x;
   Index samples;
+  T scale = 1;
   void run() const;
 };
 
-// Adds to d_x. `weighted` is the symmetric adjoint of the pairs, times the pairs.
+// Adds to d_x. `weighted` is the symmetric adjoint of a radial kernel's pairs, times -2 dk/d(r^2).
 template <class T>
 struct PairKernelAdjoint {
   View<T> d_x;

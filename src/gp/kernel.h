@@ -6,6 +6,11 @@
 
 namespace askance {
 
+// In the order of KernelFamily, and of the public KernelKind.
+inline std::vector<std::string> kernel_names() {
+  return {"rbf", "matern12", "matern32", "matern52", "additive"};
+}
+
 struct KernelShape {
   Index points = 0;
   Index features = 0;
@@ -27,6 +32,7 @@ class Kernel {
 
   Kernel(Parameters<T>& parameters, const std::string& name, const KernelShape& shape);
 
+  KernelFamily family() const { return family_; }
   Index size() const { return points_.rows; }
   Index features() const { return points_.cols; }
   View<T> points() const { return p_[points_]; }

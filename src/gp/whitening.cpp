@@ -28,6 +28,16 @@ bool Whitening<T>::prepare(ThreadPool& pool) {
 }
 
 template <class T>
+View<double> Whitening<T>::factor() const {
+  const View<double> gram = scratch_copy(kernel_.gram());
+  const View<double> out = scratch_like(gram);
+  add_to_diagonal(gram, jitter_);
+  multiply(out, gram, lower_transposed(inverse_factor()));
+  zero_upper(out);
+  return out;
+}
+
+template <class T>
 typename Whitening<T>::Trace Whitening<T>::forward(In<T> x) const {
   const Trace trace{kernel_.forward(x), scratch<T>(size(), x.cols)};
   multiply(trace.a, lower(p_[inverse_]), trace.kernel.k.values);

@@ -23,6 +23,8 @@ class Whitening {
   const Kernel<T>& kernel() const { return kernel_; }
   Index size() const { return kernel_.size(); }
   View<double> inverse_factor() const { return p_.wide(wide_inverse_); }
+  // L, in scratch memory
+  View<double> factor() const;
 
   [[nodiscard]] bool prepare(ThreadPool& pool);
   Trace forward(In<T> x) const;

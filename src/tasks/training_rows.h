@@ -11,6 +11,7 @@
 namespace askance {
 
 inline constexpr Index kScalingSample = 16'384;
+inline constexpr Index kMaxBoundSamples = 100'000;
 
 template <class T>
 View<T> scaled_features(const FeatureMap& map, const Scaling<T>& scaling, In<double> cells,
@@ -30,6 +31,18 @@ Matrix<float> fit_scaling(Scaling<T>& scaling, ScalingKind kind, const FeatureMa
   return sample;
 }
 
+// The same sample, under a scaling that is already fitted.
+template <class T>
+Matrix<float> scaled_sample(const Scaling<T>& scaling, const FeatureMap& map, const Table& table,
+                            Random random, ThreadPool& pool) {
+  Matrix<float> sample = sample_features(map, table, kScalingSample, random, pool);
+  Matrix<T> values(sample.rows, sample.cols);
+  for (Index f = 0; f < sample.rows; ++f) std::copy_n(sample[f], sample.cols, values[f]);
+  scaling.apply(values, values);
+  for (Index f = 0; f < sample.rows; ++f) std::copy_n(values[f], sample.cols, sample[f]);
+  return sample;
+}
+
 // Each row is the scaled features, then the target if there is one, then `spare` zeros.
 template <class T>
 RowStore<T> store_rows(const FeatureMap& map, const Scaling<T>& scaling, const Table& table,
@@ -46,15 +59,20 @@ RowStore<T> store_rows(const FeatureMap& map, const Scaling<T>& scaling, const T
   return store;
 }
 
+// `hash_the_rest` stands for whatever else the fit depends on.
 template <class Options, class T>
-Checkpoint open_checkpoint(const Options& options, const RowStore<T>& rows) {
+Checkpoint open_checkpoint(const Options& options, const RowStore<T>& rows,
+                           const std::function<uint64_t()>& hash_the_rest) {
   validate(options.checkpoint);
-  const size_t bytes = options.checkpoint.path.empty() ? 0 : rows.rows() * rows.width() * sizeof(T);
-  return {options.checkpoint.path, options.checkpoint.interval,
-          hash_bytes(rows.values().data, bytes, validate(options))};
+  uint64_t hash = 0;
+  if (!options.checkpoint.path.empty()) {
+    hash = hash_bytes(rows.values().data, rows.rows() * rows.width() * sizeof(T),
+                      validate(options) ^ hash_the_rest());
+  }
+  return {options.checkpoint.path, options.checkpoint.interval, hash};
 }
 
-// A model's numerical half, in the precision that its options ask for.
+// A model's numerical half, in either precision.
 template <template <class> class Typed>
 class EitherPrecision {
  public:
@@ -68,14 +86,22 @@ class EitherPrecision {
   }
 
   template <class Action>
-  void use(const Action& action) const {
-    std::visit(action, typed_);
+  auto use(const Action& action) const {
+    return std::visit(action, typed_);
+  }
+
+  Precision precision() const { return static_cast<Precision>(typed_.index()); }
+  template <class T>
+  const Typed<T>& get() const {
+    return std::get<Typed<T>>(typed_);
   }
 
   // For `Fitted::serialize`.
   template <class Action>
-  void open(const Node& node, Precision precision, const Action& action) {
-    node.loading() ? create(precision, action) : std::visit(action, typed_);
+  void open(const Node& node, const Action& action) {
+    Precision stored = precision();
+    node.choice("dtype", stored, {"float32", "float64"});
+    node.loading() ? create(stored, action) : std::visit(action, typed_);
   }
 
  private:

@@ -6,13 +6,13 @@
 #include "compute/arithmetic.h"
 #include "train/checkpoint.h"
 #include "train/executor.h"
+#include "train/validation_curve.h"
 
 namespace askance {
 namespace {
 
 constexpr Index kSnapshotInterval = 50;
 constexpr Index kMaxRollbacks = 16;
-constexpr Index kTracePoints = 100;
 
 template <class T>
 bool is_finite(View<T> values) {
@@ -27,6 +27,7 @@ struct State {
   Matrix<T> moments;
   Index step = 0;
   std::vector<double> trace;  // sums of the objective over stretches of steps
+  ValidationCurve<T> curve;
 
   void serialize(const Node& node, Index steps) {
     node.entries("learned", learned.view());
@@ -35,7 +36,8 @@ struct State {
     node.bounded("step", step, 0, steps);
     const size_t points = trace.size();
     node.field("trace", trace);
-    require(trace.size() == points, "the checkpoint is damaged");
+    curve.serialize(node.child("curve"));
+    require(trace.size() == points && curve.scores().size() <= points, "the checkpoint is damaged");
   }
 };
 
@@ -50,10 +52,15 @@ class Trainer {
         executor_(objective, schedule.batch),
         adam_(parameters_, schedule.adam),
         picks_(schedule.batch),
-        stretch_(std::max<Index>(1, ceil_div(schedule.steps, kTracePoints))),
+        stretch_(std::max<Index>(1, ceil_div(schedule.steps, kCurvePoints))),
         trace_(ceil_div(schedule.steps, stretch_)),
-        snapshot_{Matrix<T>(parameters_.learned()), Matrix<double>(parameters_.wide_learned()),
-                  Matrix<T>(adam_.moments()), 0, trace_} {}
+        curve_(parameters_, schedule.monitor.patience),
+        snapshot_{Matrix<T>(parameters_.learned()),
+                  Matrix<double>(parameters_.wide_learned()),
+                  Matrix<T>(adam_.moments()),
+                  0,
+                  trace_,
+                  curve_} {}
 
   TrainingSummary run() {
     resume();
@@ -66,7 +73,8 @@ class Trainer {
         end = schedule_.steps;
         continue;
       }
-      if (step_ == end) return summary();
+      validate(step_ == end);
+      if (!report(step_ == end) || curve_.exhausted() || step_ == end) return finish();
       const double rate_scale = std::ldexp(1.0, static_cast<int>(-rollbacks_));
       objective_.update(step_, rate_scale, executor_.gradient());
       adam_.ascend(executor_.gradient(), step_, rate_scale * schedule_.rate(step_), pool_);
@@ -77,6 +85,28 @@ class Trainer {
   }
 
  private:
+  bool ends_stretch(bool last) const { return step_ > 0 && (last || step_ % stretch_ == 0); }
+
+  double mean_objective(Index stretch) const {
+    return trace_[stretch] / static_cast<double>(std::min(stretch_, step_ - stretch * stretch_));
+  }
+
+  // A held-out row far from all others can overflow, and a model file holds only finite numbers.
+  void validate(bool last) {
+    if (!schedule_.monitor.validate || !ends_stretch(last)) return;
+    const double score = schedule_.monitor.validate();
+    curve_.record(std::isfinite(score) ? score : std::numeric_limits<float>::lowest(), parameters_);
+  }
+
+  bool report(bool last) const {
+    if (!schedule_.monitor.report || !ends_stretch(last)) return true;
+    TrainingStep now{.step = schedule_.steps_before + step_,
+                     .steps = schedule_.steps_before + schedule_.steps + schedule_.steps_after,
+                     .objective = mean_objective((step_ - 1) / stretch_)};
+    if (schedule_.monitor.validate) now.validation = curve_.scores().back();
+    return schedule_.monitor.report(now);
+  }
+
   // False if the state is not fit to be returned to.
   bool keep_snapshot(bool last) {
     Checkpoint* checkpoint = schedule_.checkpoint;
@@ -92,6 +122,7 @@ class Trainer {
     copy<T>(snapshot_.moments, adam_.moments());
     snapshot_.step = step_;
     snapshot_.trace = trace_;
+    snapshot_.curve = curve_;
     if (due) {
       serialize(checkpoint->writer(schedule_.stage));
       checkpoint->write();
@@ -105,6 +136,7 @@ class Trainer {
     copy<T>(adam_.moments(), snapshot_.moments);
     step_ = snapshot_.step;
     trace_ = snapshot_.trace;
+    curve_ = snapshot_.curve;
   }
 
   void roll_back() {
@@ -129,11 +161,20 @@ class Trainer {
     node.bounded("rollbacks", rollbacks_, 0, kMaxRollbacks);
   }
 
-  TrainingSummary summary() const {
-    TrainingSummary summary{step_, rollbacks_, {}};
+  TrainingSummary finish() {
+    TrainingSummary summary{.steps = schedule_.steps_before + step_,
+                            .rollbacks = rollbacks_,
+                            .validation = curve_.scores(),
+                            .best_step = schedule_.steps_before + step_};
     for (Index first = 0; first < step_; first += stretch_) {
-      summary.objective.push_back(trace_[first / stretch_] /
-                                  static_cast<double>(std::min(stretch_, step_ - first)));
+      summary.objective.push_back(mean_objective(first / stretch_));
+      summary.curve_steps.push_back(schedule_.steps_before + std::min(first + stretch_, step_));
+    }
+    if (curve_.best() >= 0) {
+      summary.best_step = summary.curve_steps[curve_.best()];
+      curve_.restore_best(parameters_);
+      if (!objective_.prepare(pool_))
+        throw TrainingError("the best parameters cannot be factorised");
     }
     return summary;
   }
@@ -147,6 +188,7 @@ class Trainer {
   std::vector<Index> picks_;
   Index stretch_;
   std::vector<double> trace_;
+  ValidationCurve<T> curve_;
   State<T> snapshot_;
   Index step_ = 0;
   Index rollbacks_ = 0;
@@ -182,6 +224,13 @@ void serialize(const Node& node, TrainingSummary& summary) {
   node.field("steps", summary.steps);
   node.field("rollbacks", summary.rollbacks);
   node.field("objective", summary.objective);
+  node.field("validation", summary.validation);
+  node.field("curve_steps", summary.curve_steps);
+  node.field("best_step", summary.best_step);
+  const size_t points = summary.objective.size();
+  require(summary.curve_steps.size() == points &&
+              (summary.validation.empty() || summary.validation.size() == points),
+          "the model file is damaged: its training curves differ in length");
 }
 
 }  // namespace askance

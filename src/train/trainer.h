@@ -11,6 +11,16 @@ namespace askance {
 
 class Checkpoint;
 
+// What looks on at the end of each stretch of steps, when the objective is prepared.
+struct Monitor {
+  std::function<double()> validate;  // higher is better
+  Index patience = 0;                // of early stopping, in stretches; zero runs to the end
+  std::function<bool(const TrainingStep&)> report;  // false ends training
+};
+
+// The stretches that a schedule is cut into, at most.
+inline constexpr Index kCurvePoints = 100;
+
 struct Schedule {
   Index steps = 0;
   Index batch = 0;
@@ -22,6 +32,10 @@ struct Schedule {
   std::function<bool(Index done)> watch;
   Checkpoint* checkpoint = nullptr;
   std::string stage = "training";
+  Monitor monitor;
+  // Of the fit's other stages. Reports and the summary count steps over all of them.
+  Index steps_before = 0;
+  Index steps_after = 0;
 
   // In the unit of ThreadPool::expect.
   double work() const { return static_cast<double>(steps) * static_cast<double>(batch); }

@@ -6,6 +6,7 @@ spelt, never as mathematics, and the number of marks is bounded however many row
 
 from .anomalies import latent_map, roc_curve, scores
 from .columns import column_shift, drift_columns, importances
+from .curves import training
 from .distributions import calibration, densities, fan_chart
 
 __all__ = [
@@ -18,4 +19,5 @@ __all__ = [
     "latent_map",
     "roc_curve",
     "scores",
+    "training",
 ]

@@ -215,11 +215,11 @@ void GpEncoder<T>::mean_variance(In<T> x, double* out) const {
 template <class T>
 void GpEncoder<T>::sample_aggregate(View<T> latents, Random random, Index first) const {
   for (Index i = 0; i < latents.cols; ++i) {
-    Random own = random.fork(first + i);
-    const Index m = own.below(size());
+    Random draws = random.fork(first + i);
+    const Index m = draws.below(size());
     for (Index d = 0; d < latents.rows; ++d) {
       latents[d][i] =
-          static_cast<T>(p_[targets_][d][m] + std::exp(p_[log_noise_][d][m] / 2) * own.normal());
+          static_cast<T>(p_[targets_][d][m] + std::exp(p_[log_noise_][d][m] / 2) * draws.normal());
     }
   }
 }

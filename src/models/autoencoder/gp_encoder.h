@@ -39,10 +39,13 @@ class GpEncoder final : public Encoder<T> {
   void sample_aggregate(View<T> latents, Random random, Index first) const override;
 
   const Kernel<T>& kernel() const { return kernel_; }
+  // Y', log V' and log s
+  View<T> targets() const { return p_[targets_]; }
+  View<T> log_noise() const { return p_[log_noise_]; }
+  T log_amplitude() const { return p_[log_amplitude_][0][0]; }
 
  private:
   Index size() const { return shape_.points; }
-  T log_amplitude() const { return p_[log_amplitude_][0][0]; }
   View<T> inverse_factor(Index d) const { return p_[inverses_].row_range(d * size(), size()); }
   View<double> wide_inverse_factor(Index d) const {
     return p_.wide(wide_inverses_).row_range(d * size(), size());
@@ -52,7 +55,7 @@ class GpEncoder final : public Encoder<T> {
   const Parameters<T>& p_;
   GpEncoderShape shape_;
   Kernel<T> kernel_;
-  Slot targets_, log_noise_, log_amplitude_;  // Y', log V' and log s
+  Slot targets_, log_noise_, log_amplitude_;
   Slot inverses_, wide_inverses_, alpha_, noise_;
   Slot gram_sum_;
 };

@@ -3,6 +3,7 @@
 #include "compute/latent_rows.h"
 #include "models/autoencoder/gp_encoder.h"
 #include "models/autoencoder/network_encoder.h"
+#include "train/keyed_noise.h"
 
 namespace askance {
 namespace {
@@ -85,6 +86,12 @@ void VariationalAutoencoder<T>::initialise(In<float> sample, Random random, Thre
 }
 
 template <class T>
+void VariationalAutoencoder<T>::continue_from(const VariationalAutoencoder& earlier) {
+  parameters_.allocate();
+  copy(parameters_.learned(), earlier.parameters_.learned());
+}
+
+template <class T>
 void VariationalAutoencoder<T>::set_rows(RowStore<T> features, RowStore<T> observations) {
   features_ = std::move(features);
   observations_ = std::move(observations);
@@ -139,6 +146,25 @@ double VariationalAutoencoder<T>::finish(ThreadPool& pool, const Tensors<T>& gra
   return 0;
 }
 
+template <class T>
+View<double> VariationalAutoencoder<T>::bound(In<T> features, In<T> observations,
+                                              std::span<const uint64_t> keys, Index draws,
+                                              Random random) const {
+  const View<double> mean = scratch_zeros<double>(1, features.cols);
+  const Posterior<T> q = encoder_->forward(features).q;
+  for (Index draw = 0; draw < draws; ++draw) {
+    const ScratchScope scope;
+    const View<T> noise = scratch_like(q.mean);
+    const View<T> z = scratch_like(q.mean);
+    const View<T> terms = scratch_zeros<T>(1, features.cols);
+    fill_keyed_normal(noise, keys, random.fork(draw));
+    LatentDraw<T>{z, terms[0], q.mean, q.deviation, noise, LogRatio::kExpected}.run();
+    likelihood_.evaluate(decode(z), observations, terms[0]);
+    Widen<T>{mean, terms, 1 / static_cast<double>(draws), 1}.run();
+  }
+  return mean;
+}
+
 // A GP encoder's q(z | x) can be far narrower than the posterior, and draws from it alone would
 // miss most of the mass. So they take turns among proposals whose widths go from q's to the
 // prior's, and each is weighted by the whole mixture.
@@ -154,11 +180,11 @@ View<T> VariationalAutoencoder<T>::log_likelihood(In<T> features, In<T> observat
   const View<T> log_peaks = scratch<T>(proposals, n);  // of each density times its number of draws
   for (Index p = 0; p < proposals; ++p) {
     fill(log_peaks.row(p), std::log(static_cast<T>(ceil_div(samples - p, proposals))));
-    const View<T> own = deviations.row_range(p * latents_, latents_);
-    Apply<T>{own, q.deviation, Function::kLog}.run();
-    rescale(own, 1 - static_cast<T>(p) / static_cast<T>(proposals_ - 1));
-    ColumnDots<T>{log_peaks[p], own, {}, -1, true}.run();
-    Apply<T>{own, own, Function::kExp}.run();
+    const View<T> widths = deviations.row_range(p * latents_, latents_);
+    Apply<T>{widths, q.deviation, Function::kLog}.run();
+    rescale(widths, 1 - static_cast<T>(p) / static_cast<T>(proposals_ - 1));
+    ColumnDots<T>{log_peaks[p], widths, {}, -1, true}.run();
+    Apply<T>{widths, widths, Function::kExp}.run();
   }
   const View<T> log_weights = scratch<T>(samples, n);
   for (Index s = 0; s < samples; ++s) {

@@ -23,6 +23,8 @@ class VariationalAutoencoder final : public Objective<T> {
                          const AutoencoderNumerics& numerics = {});
 
   void initialise(In<float> sample, Random random, ThreadPool& pool);
+  // In place of `initialise`. The two must have the same shape.
+  void continue_from(const VariationalAutoencoder& earlier);
   // `observations` is empty if they are the features.
   void set_rows(RowStore<T> features, RowStore<T> observations);
 
@@ -36,6 +38,9 @@ class VariationalAutoencoder final : public Objective<T> {
   const Encoder<T>& encoder() const { return *encoder_; }
   const ColumnLikelihood<T>& likelihood() const { return likelihood_; }
   View<T> decode(In<T> latents) const { return decoder_.forward(latents).output; }
+  // Eq. 2 for each row, as a mean over `draws` that depend on its key. In scratch memory.
+  View<double> bound(In<T> features, In<T> observations, std::span<const uint64_t> keys,
+                     Index draws, Random random) const;
   // Eq. 7, with the same `samples` draws for every row.
   View<T> log_likelihood(In<T> features, In<T> observations, Index samples, Random random) const;
 

@@ -1,6 +1,7 @@
 #include "models/deep_gp/architecture.h"
 
 #include "askance/limits.h"
+#include "gp/kernel.h"
 #include "store/archive.h"
 
 namespace askance {
@@ -30,11 +31,13 @@ void DeepGpArchitecture::serialize(const Node& node) {
   layers += "GP";
   node.field("layers", layers);
   if (node.loading()) hidden = parse_hidden_layers(layers);
+  node.choice("kernel", kernel, kernel_names());
   node.bounded("points", points, 1, limits::kInducingPoints);
   node.bounded("width", width, 1, limits::kWidth);
   node.field("diagonal", diagonal);
   node.field("carry_latent", carry_latent);
   recognition.serialize(node.child("recognition"));
+  node.field("reads_residual", reads_residual);
   node.bounded("samples", samples, 1, limits::kImportanceSamples);
   node.field("importance_weighted", importance_weighted);
   node.field("joint", joint);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "askance/runtime.h"
+#include "compute/kernel_rows.h"
 
 namespace askance {
 
@@ -26,11 +26,13 @@ struct RecognitionShape {
 // with them, so a model never follows a later default.
 struct DeepGpArchitecture {
   std::vector<LayerKind> hidden;
+  KernelFamily kernel = KernelFamily::kRbf;
   Index points = 0;
   Index width = 0;
   bool diagonal = false;      // q(u) of the inner layers
   bool carry_latent = false;  // the identity mean passes latent variables on as well
   RecognitionShape recognition;
+  bool reads_residual = false;  // q(w) is given the residual of a first stage
 
   Index samples = 1;
   bool importance_weighted = true;

@@ -3,6 +3,32 @@
 #include "compute/arithmetic.h"
 
 namespace askance {
+namespace {
+
+// Draws each row from the kernel's spectral density (Bochner's theorem). That is normal for the
+// RBF kernel, Student's t with 2 nu degrees of freedom for a Matern kernel, and normal along one
+// axis for the additive kernel.
+void draw_frequencies(View<double> out, KernelFamily family, Random random) {
+  fill_normal(out, random);
+  if (family == KernelFamily::kRbf) return;
+  const int freedom = family == KernelFamily::kMatern12   ? 1
+                      : family == KernelFamily::kMatern32 ? 3
+                                                          : 5;
+  Random draws = random.fork(-1);
+  for (Index i = 0; i < out.rows; ++i) {
+    if (family == KernelFamily::kAdditive) {
+      fill(out.row(i), 0);
+      const Index axis = draws.below(out.cols);
+      out[i][axis] = draws.normal();
+      continue;
+    }
+    double chi_squared = 0;
+    for (int k = 0; k < freedom; ++k) chi_squared += std::pow(draws.normal(), 2);
+    rescale(out.row(i), std::sqrt(freedom / chi_squared));
+  }
+}
+
+}  // namespace
 
 template <class T>
 FunctionDraw<T>::Gp::Gp(const Whitening<T>& whitening, View<double> values, Index waves,
@@ -12,7 +38,7 @@ FunctionDraw<T>::Gp::Gp(const Whitening<T>& whitening, View<double> values, Inde
       phases(1, waves),
       amplitudes(values.rows, waves),
       correction(values.rows, values.cols) {
-  fill_normal<double>(frequencies, random.fork(0));
+  draw_frequencies(frequencies, whitening.kernel().family(), random.fork(0));
   fill_normal<double>(amplitudes, random.fork(1), std::sqrt(2 / static_cast<double>(waves)));
   Random turns = random.fork(2);
   for (double& phase : phases.span()) phase = 2 * std::numbers::pi * turns.uniform();
@@ -46,10 +72,10 @@ FunctionDraw<T>::FunctionDraw(const DeepGpStack<T>& stack, Random random, bool f
     : stack_(stack), random_(random.fork(0)) {
   const auto draw = [&](const auto& layer) {
     const ScratchScope scope;
-    const Random own = random.fork(1 + std::ssize(gps_));
-    const View<double> values = layer.sample_values(own.fork(0));
-    if (from_prior) fill_normal(values, own.fork(0));
-    gps_.emplace_back(layer.whitening(), values, stack.recipe().fourier_features, own.fork(1));
+    const Random draws = random.fork(1 + std::ssize(gps_));
+    const View<double> values = layer.sample_values(draws.fork(0));
+    if (from_prior) fill_normal(values, draws.fork(0));
+    gps_.emplace_back(layer.whitening(), values, stack.recipe().fourier_features, draws.fork(1));
   };
   for (const auto& layer : stack.hidden()) {
     if (const auto* inner = std::get_if<InnerLayer<T>>(&layer)) draw(*inner);

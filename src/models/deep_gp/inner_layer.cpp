@@ -3,6 +3,7 @@
 #include "compute/arithmetic.h"
 #include "compute/product.h"
 #include "compute/sample_groups.h"
+#include "gp/pair_covariance.h"
 
 namespace askance {
 
@@ -12,9 +13,8 @@ InnerLayer<T>::InnerLayer(Parameters<T>& parameters, const std::string& name,
     : p_(parameters),
       shape_(shape),
       whitening_(parameters, name, shape.kernel, shape.inducing_jitter),
-      mixing_(
-          parameters.add(name + "mixing", shape.outputs, shape.kept, {.gain = shape.mixing_gain})),
-      mean_(parameters.add(name + "mean", shape.outputs, size(), {.gain = shape.mean_gain})),
+      mixing_(parameters.add(name + "mixing", shape.outputs, shape.kept, shape.mixing_learning)),
+      mean_(parameters.add(name + "mean", shape.outputs, size(), shape.mean_learning)),
       spread_(shape.diagonal ? parameters.add(name + "log_scale", shape.outputs, size())
                              : parameters.add(name + "root", shape.outputs * size(), size())),
       change_(parameters.add_prepared(spread_.rows, size())) {}
@@ -23,14 +23,14 @@ template <class T>
 void InnerLayer<T>::set_deviation(double deviation) const {
   fill(p_[spread_], static_cast<T>(shape_.diagonal ? std::log(deviation) : 0));
   for (Index r = 0; r < outputs() && !shape_.diagonal; ++r)
-    add_to_diagonal(own(p_[spread_], r), static_cast<T>(deviation));
+    add_to_diagonal(part_of(p_[spread_], r), static_cast<T>(deviation));
 }
 
 template <class T>
 bool InnerLayer<T>::prepare(Index part, ThreadPool& pool) {
   if (part == 0) return whitening_.prepare(pool);
-  const View<T> spread = own(p_[spread_], part - 1);
-  const View<T> change = own(p_[change_], part - 1);
+  const View<T> spread = part_of(p_[spread_], part - 1);
+  const View<T> change = part_of(p_[change_], part - 1);
   if (shape_.diagonal) {
     for (Index m = 0; m < size(); ++m) change[0][m] = std::expm1(2 * spread[0][m]);
   } else {
@@ -50,9 +50,9 @@ double InnerLayer<T>::finish(Index part, ThreadPool& pool, double weight,
   const Index r = part - 1;
   const auto w = static_cast<T>(weight);
   const View<T> mean = p_[mean_].row(r);
-  const View<T> spread = own(p_[spread_], r);
-  const View<T> d_spread = own(gradient[spread_], r);
-  const View<T> change = own(p_[change_], r);
+  const View<T> spread = part_of(p_[spread_], r);
+  const View<T> d_spread = part_of(gradient[spread_], r);
+  const View<T> change = part_of(p_[change_], r);
   add(gradient[mean_].row(r), mean, -w);
   double twice_kl = dot<T>(mean, mean);
   if (shape_.diagonal) {
@@ -86,23 +86,23 @@ typename InnerLayer<T>::Trace InnerLayer<T>::forward(In<T> h, Index samples, In<
   Trace trace{whitening_.forward(h),
               samples,
               noise,
-              scratch<T>(pairs, n),
+              {},
               scratch<T>(shape_.diagonal ? size() : outputs() * size(), h.cols),
               scratch<T>(outputs() * pairs, n),
               scratch<T>(outputs(), h.cols),
               {}};
   const View<T> a = trace.features.a;
-  PairKernel<T>{trace.prior, trace.features.kernel.scaled, samples}.run();
+  trace.prior = pair_covariance<T>(shape_.kernel.family, trace.features.kernel.scaled, samples);
   multiply(trace.draws, p_[mean_], a);
   for (Index r = 0; r < outputs(); ++r) {
-    const View<T> changed = shape_.diagonal ? trace.changes : own(trace.changes, r);
+    const View<T> changed = shape_.diagonal ? trace.changes : part_of(trace.changes, r);
     if (shape_.diagonal) {
       AffineRows<T>{changed, a, p_[change_][r]}.run();
     } else {
-      multiply(changed, own(p_[change_], r), a);
+      multiply(changed, part_of(p_[change_], r), a);
     }
     const View<T> covariance = trace.factors.row_range(r * pairs, pairs);
-    copy(covariance, trace.prior);
+    copy(covariance, trace.prior.values);
     AddPairDots<T>{covariance, a, changed, samples}.run();
     CorrelatedDraw<T>{trace.draws[r], covariance, noise[r], samples,
                       static_cast<T>(shape_.sample_jitter)}
@@ -127,7 +127,7 @@ View<T> InnerLayer<T>::backward(const Trace& trace, In<T> d_output,
   add_product(gradient[mean_], d_draws, a_turned);
   multiply(d_a, transposed(p_[mean_]), d_draws);
 
-  const View<T> w = scratch_like(trace.prior);
+  const View<T> w = scratch_like(trace.prior.values);
   const View<T> d_prior = scratch_zeros<T>(w.rows, w.cols);
   const View<T> weighted = scratch_like(a);
   for (Index r = 0; r < outputs(); ++r) {
@@ -138,7 +138,7 @@ View<T> InnerLayer<T>::backward(const Trace& trace, In<T> d_output,
                              samples,
                              static_cast<T>(shape_.sample_jitter)}
         .run();
-    Hadamard<T>{d_prior, w, trace.prior, 1, true}.run();
+    add(d_prior, w);
     MixSamples<T>{weighted, a, w, samples}.run();
     if (shape_.diagonal) {
       AddRowDots<T>{gradient[spread_][r], weighted, a}.run();
@@ -146,13 +146,13 @@ View<T> InnerLayer<T>::backward(const Trace& trace, In<T> d_output,
       Combine<T>{twice, p_[change_].row(r), 2}.run();
       AffineRows<T>{d_a, weighted, twice[0], nullptr, true}.run();
     } else {
-      add_lower_product(own(gradient[spread_], r), weighted, a_turned);
-      MixSamples<T>{d_a, own(trace.changes, r), w, samples, 2, true}.run();
+      add_lower_product(part_of(gradient[spread_], r), weighted, a_turned);
+      MixSamples<T>{d_a, part_of(trace.changes, r), w, samples, 2, true}.run();
     }
   }
   const View<T> scaled = trace.features.kernel.scaled;
   const View<T> d_scaled = scratch_zeros<T>(scaled.rows, scaled.cols);
-  PairKernelAdjoint<T>{d_scaled, d_prior, scaled, samples}.run();
+  pair_covariance_adjoint<T>(shape_.kernel.family, trace.prior, d_prior, scaled, samples, d_scaled);
   const View<T> d_h = whitening_.backward(trace.features, d_a, gradient, d_scaled, a_turned);
   add(d_h.top(shape_.kept), d_output);
   return d_h;
@@ -164,7 +164,7 @@ View<double> InnerLayer<T>::sample_values(Random random) const {
   const View<T> noise = scratch_like(values);
   fill_normal(noise, random);
   for (Index r = 0; r < outputs(); ++r) {
-    const View<T> spread = scratch_copy(own(p_[spread_], r));
+    const View<T> spread = scratch_copy(part_of(p_[spread_], r));
     if (shape_.diagonal) {
       Apply<T>{spread, spread, Function::kExp}.run();
       Hadamard<T>{values.row(r), spread, noise.row(r), 1, true}.run();
@@ -173,6 +173,23 @@ View<double> InnerLayer<T>::sample_values(Random random) const {
     }
   }
   return widened<T>(values);
+}
+
+template <class T>
+View<double> InnerLayer<T>::whitened_mean(Index r) const {
+  return widened<T>(p_[mean_].row(r));
+}
+
+template <class T>
+View<double> InnerLayer<T>::whitened_covariance(Index r) const {
+  const View<double> out = scratch_zeros<double>(size(), size());
+  const View<double> spread = widened<T>(part_of(p_[spread_], r));
+  if (shape_.diagonal) {
+    for (Index m = 0; m < size(); ++m) out[m][m] = std::exp(2 * spread[0][m]);
+  } else {
+    multiply_symmetric(out, lower(spread), lower_transposed(spread));
+  }
+  return out;
 }
 
 template class InnerLayer<float>;

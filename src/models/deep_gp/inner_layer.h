@@ -12,8 +12,8 @@ struct InnerShape {
   bool diagonal = false;
   double inducing_jitter = 0;
   double sample_jitter = 0;
-  double mean_gain = 1;
-  double mixing_gain = 0;
+  Learning mean_learning;
+  Learning mixing_learning;
 };
 
 // h -> h + mixing' f(h), where each f_r is a whitened sparse GP with q(v_r) = N(m_r, S_r).
@@ -29,10 +29,10 @@ class InnerLayer {
     typename Whitening<T>::Trace features;
     Index samples;
     In<T> noise;
-    View<T> prior;    // k(h_i, h_j)
-    View<T> changes;  // C_r a for each r, stacked
-    View<T> factors;  // of the covariances, stacked
-    View<T> draws;    // f
+    Covariance<T> prior;  // k(h_i, h_j)
+    View<T> changes;      // C_r a for each r, stacked
+    View<T> factors;      // of the covariances, stacked
+    View<T> draws;        // f
     View<T> output;
   };
 
@@ -57,11 +57,14 @@ class InnerLayer {
   View<T> mix(In<T> h, In<T> draws) const;
   // A draw of the whitened inducing values, (outputs, M).
   View<double> sample_values(Random random) const;
+  // m_r and S_r, in scratch memory
+  View<double> whitened_mean(Index r) const;
+  View<double> whitened_covariance(Index r) const;
 
  private:
   Index size() const { return whitening_.size(); }
   // Output r's part of a stack with M rows for each output or, if q is diagonal, one.
-  View<T> own(View<T> stack, Index r) const {
+  View<T> part_of(View<T> stack, Index r) const {
     return shape_.diagonal ? stack.row(r) : stack.row_range(r * size(), size());
   }
 

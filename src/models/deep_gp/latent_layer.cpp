@@ -62,6 +62,12 @@ typename LatentLayer<T>::Trace LatentLayer<T>::forward(In<T> h, In<T> row, In<T>
 }
 
 template <class T>
+View<T> LatentLayer<T>::posterior(In<T> row) const {
+  const View<T> zeros = scratch_zeros<T>(2, row.cols);
+  return forward(row.top(0), row, zeros.row(0), LogRatio::kNone, zeros[1]).moments;
+}
+
+template <class T>
 View<T> LatentLayer<T>::backward(const Trace& trace, View<T> d_output, Index input_cols,
                                  LogRatio kind, const T* d_log_ratio,
                                  const Tensors<T>& gradient) const {

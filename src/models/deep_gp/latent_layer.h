@@ -28,6 +28,9 @@ class LatentLayer {
   // `h` has a column for each row or for each sample, and `w` one for each sample.
   static View<T> append(In<T> h, In<T> w);
 
+  // The mean and the deviation of q(w), (2, rows), in scratch memory.
+  View<T> posterior(In<T> row) const;
+
   Trace forward(In<T> h, In<T> row, In<T> noise, LogRatio kind, T* log_ratio) const;
   // Returns the adjoint of h, which had `input_cols` columns.
   View<T> backward(const Trace& trace, View<T> d_output, Index input_cols, LogRatio kind,

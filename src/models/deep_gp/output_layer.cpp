@@ -12,7 +12,7 @@ OutputLayer<T>::OutputLayer(Parameters<T>& parameters, const OutputShape& shape)
       noise_floor_(shape.noise_floor),
       whitening_(parameters, "last.", shape.kernel, shape.inducing_jitter),
       log_variance_(parameters.add("last.log_variance", 1, 1)),
-      log_noise_(parameters.add("last.log_noise", 1, 1)),
+      log_noise_(parameters.add("last.log_noise", 1, 1, shape.noise_learning)),
       shift_(parameters.add_wide("last.shift", 1, size())),
       precision_(parameters.add_wide("last.precision", size(), size())),
       mean_(parameters.add_prepared(1, size())),
@@ -28,8 +28,13 @@ double OutputLayer<T>::noise() const {
 }
 
 template <class T>
+void OutputLayer<T>::set_noise(double noise) const {
+  p_[log_noise_][0][0] = static_cast<T>(std::log(std::max(noise - noise_floor_, noise / 2)));
+}
+
+template <class T>
 void OutputLayer<T>::reset(double noise) const {
-  p_[log_noise_][0][0] = static_cast<T>(std::log(noise));
+  set_noise(noise);
   fill(p_.wide(shift_), 0);
   fill(p_.wide(precision_), 0);
   add_to_diagonal(p_.wide(precision_), 1);
@@ -126,6 +131,25 @@ void OutputLayer<T>::natural_step(double rate, double rows, const Tensors<T>& gr
   Combine<double>{p_.wide(shift_), aim, rate * rows, 1 - rate}.run();
   Combine<double>{p_.wide(precision_), d_change, -2 * rate * rows, 1 - rate}.run();
   add_to_diagonal(p_.wide(precision_), rate);
+}
+
+// With W = diag(weights):  P* = I + s A W A' / v,  P* m* = sqrt(s) A W y / v.
+template <class T>
+void OutputLayer<T>::collapse(In<T> h, In<T> y, In<double> weights) const {
+  const ScratchScope scope;
+  const View<double> a = widened<T>(whitening_.forward(h).a);
+  const View<double> weighted = scratch_like(a);
+  Hadamard<double>{weighted, a, weights.repeated(size()), 1 / noise()}.run();
+  multiply_symmetric(p_.wide(precision_), weighted, transposed(a), signal());
+  add_to_diagonal(p_.wide(precision_), 1);
+  multiply(p_.wide(shift_), widened<T>(y), transposed(weighted), std::sqrt(signal()));
+}
+
+template <class T>
+View<double> OutputLayer<T>::whitened_covariance(Index /*output*/) const {
+  const View<double> out = scratch<double>(size(), size());
+  multiply_symmetric(out, lower_transposed(p_.wide(root_)), lower(p_.wide(root_)));
+  return out;
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/random.h"
+#include "compute/scratch.h"
 #include "gp/whitening.h"
 
 namespace askance {
@@ -9,6 +10,7 @@ struct OutputShape {
   KernelShape kernel;
   double inducing_jitter = 0;
   double noise_floor = 0;
+  Learning noise_learning;
 };
 
 // The last GP, of variance s, and Gaussian noise of variance v. With q = N(m, S) and C = S - I, its
@@ -28,8 +30,11 @@ class OutputLayer {
   OutputLayer(Parameters<T>& parameters, const OutputShape& shape);
 
   const Whitening<T>& whitening() const { return whitening_; }
+  static constexpr Index outputs() { return 1; }
   double signal() const { return std::exp(double{p_[log_variance_][0][0]}); }
   double noise() const;
+  void set_signal(double signal) const { p_[log_variance_][0][0] = static_cast<T>(std::log(signal)); }
+  void set_noise(double noise) const;
   // Sets the noise, and q to the prior.
   void reset(double noise) const;
 
@@ -48,6 +53,14 @@ class OutputLayer {
   // bound divided by `rows`.
   void natural_step(double rate, double rows, const Tensors<T>& gradient) const;
 
+  // Sets q to that optimum for all the rows, which turns the bound into Titsias's (2009) collapsed
+  // one. At the optimum the bound's derivative by q is zero, so `backward` stays its gradient.
+  // `weights` count each row. Part 0 must be prepared, and part 1 is then due.
+  void collapse(In<T> h, In<T> y, In<double> weights) const;
+
+  // m and S, in scratch memory
+  View<double> whitened_mean(Index /*output*/) const { return scratch_copy(p_.wide(wide_mean_)); }
+  View<double> whitened_covariance(Index output) const;
   // A draw of the whitened inducing values, (1, M).
   View<double> sample_values(Random random) const;
 

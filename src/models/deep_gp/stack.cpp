@@ -3,16 +3,13 @@
 #include <numeric>
 
 #include "compute/arithmetic.h"
-#include "gp/kmeans.h"
-#include "gp/principal_axes.h"
 
 namespace askance {
 namespace {
 
-constexpr double kResidualWeight = 0.7;
-
 KernelShape kernel_shape(const DeepGpRecipe& recipe, Index inputs) {
-  return {recipe.points, inputs, KernelFamily::kRbf, true, {.gain = recipe.point_gain}, {}};
+  return {recipe.points,         inputs, recipe.kernel, true, recipe.point_learning,
+          recipe.length_learning};
 }
 
 template <class T>
@@ -29,7 +26,8 @@ DeepGpStack<T>::DeepGpStack(const DeepGpRecipe& recipe, Index features)
       features_(features),
       last_(parameters_, {.kernel = kernel_shape(recipe, build_hidden_layers()),
                           .inducing_jitter = recipe.inducing_jitter,
-                          .noise_floor = recipe.noise_floor}) {
+                          .noise_floor = recipe.noise_floor,
+                          .noise_learning = recipe.noise_learning}) {
   for (Index part = 0; part < std::max(last_.parts(), 1 + recipe.width); ++part) {
     if (part < last_.parts()) parts_.push_back({nullptr, part});
     for (Layer& layer : hidden_) {
@@ -59,60 +57,36 @@ Index DeepGpStack<T>::build_hidden_layers() {
                                         .diagonal = recipe_.diagonal,
                                         .inducing_jitter = recipe_.inducing_jitter,
                                         .sample_jitter = recipe_.sample_jitter,
-                                        .mean_gain = recipe_.mean_gain,
-                                        .mixing_gain = recipe_.mixing_gain}));
+                                        .mean_learning = recipe_.mean_learning,
+                                        .mixing_learning = recipe_.mixing_learning}));
     inputs = kept;
   }
   return inputs;
 }
 
-// Inducing inputs come from k-means, and the mixing from the principal axes of x.
 template <class T>
-void DeepGpStack<T>::initialise(In<float> sample, Random random, ThreadPool& pool) {
-  const ScratchScope scope;
-  parameters_.allocate();
-  const Matrix<float> centres = kmeans(sample, recipe_.points, 10, random.fork(0), pool).centres;
-  const Matrix<double> axes = principal_axes(sample, recipe_.width).axes;
-  const auto place = [&](const Kernel<T>& kernel) {
-    fill_normal(kernel.points(), random.fork(1));
-    for (Index m = 0; m < centres.rows; ++m) std::copy_n(centres[m], features_, kernel.points()[m]);
-    fill(kernel.log_lengths(), static_cast<T>(0.5 * std::log(kernel.features())));
-  };
-  for (Index i = 0; i < std::ssize(hidden_); ++i) {
-    const auto* inner = std::get_if<InnerLayer<T>>(&hidden_[i]);
-    if (inner == nullptr) {
-      std::get<LatentLayer<T>>(hidden_[i])
-          .initialise(random.fork(2 + i), recipe_.latent_deviation,
-                      recipe_.first_stage_steps > 0 ? kResidualWeight : 0);
-      continue;
-    }
-    place(inner->whitening().kernel());
-    inner->set_deviation(recipe_.inner_deviation);
-    // A GP whose row of the mixing is zero would never start to learn.
-    if (recipe_.mixing_gain > 0)
-      fill_normal(inner->mixing().row_range(axes.rows, recipe_.width - axes.rows),
-                  random.fork(2 + i), 0.1);
-    Narrow<T>{inner->mixing().top(axes.rows).left(features_), axes}.run();
+std::vector<const Kernel<T>*> DeepGpStack<T>::kernels() const {
+  std::vector<const Kernel<T>*> all;
+  for (const Layer& layer : hidden_) {
+    if (const auto* inner = std::get_if<InnerLayer<T>>(&layer))
+      all.push_back(&inner->whitening().kernel());
   }
-  place(last_.whitening().kernel());
-  last_.reset(recipe_.noise);
+  all.push_back(&last_.whitening().kernel());
+  return all;
 }
 
 template <class T>
-void DeepGpStack<T>::inherit(DeepGpStack& plain) {
-  for (const auto& source : plain.parameters_.entries()) {
-    const auto target =
-        std::ranges::find(parameters_.entries(), source.name, &Parameters<T>::Entry::name);
-    copy(parameters_[target->slot].left(source.slot.cols), plain.parameters_[source.slot]);
-  }
-  // Left as it was, the noise would explain every residual, and w could stay unused.
-  last_.reset(0.1 * plain.last_.noise());
-  const View<T> lengths = last_.whitening().kernel().log_lengths();
-  fill(lengths.col_range(features_, lengths.cols - features_), 0);
+void DeepGpStack<T>::set_rows(const RowStore<T>* rows, std::span<const double> weights) {
+  rows_ = rows;
+  weights_ = weights;
+  if (rows == nullptr) return;
+  total_weight_ = weights.empty() ? static_cast<double>(rows->rows())
+                                  : std::accumulate(weights.begin(), weights.end(), 0.0);
 }
 
 template <class T>
 bool DeepGpStack<T>::prepare(ThreadPool& pool) {
+  if (recipe_.collapsed && rows_ != nullptr) return prepare_collapsed(pool);
   std::atomic<bool> factored = true;
   pool.for_each(std::ssize(parts_), [&](Index i) {
     const auto [layer, part] = parts_[i];
@@ -123,8 +97,24 @@ bool DeepGpStack<T>::prepare(ThreadPool& pool) {
 }
 
 template <class T>
+bool DeepGpStack<T>::prepare_collapsed(ThreadPool& pool) {
+  const ScratchScope scope;
+  if (!last_.prepare(0, pool)) return false;
+  const View<T> all = scratch<T>(rows_->width(), rows());
+  const View<double> weights = scratch_filled<double>(1, rows(), 1);
+  transpose(all, rows_->values());
+  std::ranges::copy(weights_, weights[0]);
+  last_.collapse(all.top(features_), all.row(features_), weights);
+  return last_.prepare(1, pool);
+}
+
+template <class T>
 double DeepGpStack<T>::finish(ThreadPool& pool, const Tensors<T>& gradient) {
-  const double weight = 1 / static_cast<double>(rows());
+  return finish(pool, 1 / total_weight_, gradient);
+}
+
+template <class T>
+double DeepGpStack<T>::finish(ThreadPool& pool, double weight, const Tensors<T>& gradient) const {
   const std::span<double> terms = scratch_records<double>(parts_.size());
   pool.for_each(std::ssize(parts_), [&](Index i) {
     const auto [layer, part] = parts_[i];
@@ -135,9 +125,17 @@ double DeepGpStack<T>::finish(ThreadPool& pool, const Tensors<T>& gradient) {
 }
 
 template <class T>
+double DeepGpStack<T>::kl_divergence(ThreadPool& pool) const {
+  const ScratchScope scope;
+  const Tensors<T> unused{scratch_zeros<T>(1, parameters_.learned().cols),
+                          scratch_zeros<T>(1, parameters_.sums_size())};
+  return -finish(pool, 1, unused);
+}
+
+template <class T>
 void DeepGpStack<T>::update(Index step, double rate_scale, const Tensors<T>& gradient) {
-  last_.natural_step(rate_scale * recipe_.natural_rate_at(step), static_cast<double>(rows()),
-                     gradient);
+  if (recipe_.collapsed) return;
+  last_.natural_step(rate_scale * recipe_.natural_rate_at(step), total_weight_, gradient);
 }
 
 template <class T>
@@ -157,17 +155,9 @@ View<T> DeepGpStack<T>::draw_noise(const Tile& tile) const {
 }
 
 template <class T>
-double DeepGpStack<T>::accumulate(const Tile& tile, const Tensors<T>& gradient) const {
-  struct Step {
-    Index input_cols;
-    typename LatentLayer<T>::Trace latent;
-    typename InnerLayer<T>::Trace inner;
-  };
-  const Index n = tile.size();
+typename DeepGpStack<T>::Trace DeepGpStack<T>::forward(In<T> row, In<T> noise) const {
+  const Index n = row.cols;
   const Index samples = recipe_.samples;
-  const LogRatio ratio = recipe_.importance_weighted ? LogRatio::kSampled : LogRatio::kExpected;
-  const View<T> row = rows_->gather(tile.rows);
-  const View<T> noise = draw_noise(tile);
   const View<T> y = scratch<T>(1, samples * n);
   const View<T> weights = scratch_zeros<T>(1, samples * n);  // their logarithms at first
   const std::span<Step> steps = scratch_records<Step>(hidden_.size());
@@ -182,44 +172,58 @@ double DeepGpStack<T>::accumulate(const Tile& tile, const Tensors<T>& gradient) 
                                       noise.row_range(first, inner->outputs()));
       h = steps[i].inner.output;
     } else {
-      steps[i].latent =
-          std::get<LatentLayer<T>>(hidden_[i]).forward(h, row, noise.row(first), ratio, weights[0]);
+      steps[i].latent = std::get<LatentLayer<T>>(hidden_[i])
+                            .forward(h, row, noise.row(first), log_ratio(), weights[0]);
       h = steps[i].latent.output;
     }
   }
   const auto output = last_.forward(h);
   last_.add_expected_log_likelihood(output, y, weights);
 
-  double fit = 0;
+  const View<T> by_sample{weights.data, samples, n, n};
+  const View<T> terms = scratch<T>(1, n);
   if (recipe_.importance_weighted) {
-    const View<T> log_sums = scratch<T>(1, n);
-    SoftmaxColumns<T>{{weights.data, samples, n, n}, log_sums[0]}.run();
-    fit = dot<T>(log_sums) - static_cast<double>(n) * std::log(samples);
+    const T shift = -std::log(static_cast<T>(samples));
+    SoftmaxColumns<T>{by_sample, terms[0]}.run();
+    AffineRows<T>{terms, terms, nullptr, &shift}.run();
   } else {
-    fit = dot<T>(weights) / static_cast<double>(samples);
+    ColumnDots<T>{terms[0], by_sample, {}, 1 / static_cast<T>(samples)}.run();
     fill(weights, 1 / static_cast<T>(samples));
   }
-  rescale(weights, 1 / static_cast<T>(tile.batch));
+  return {steps, output, y, weights, terms};
+}
 
-  View<T> d_h = last_.backward(output, y, weights, gradient);
+template <class T>
+double DeepGpStack<T>::accumulate(const Tile& tile, const Tensors<T>& gradient) const {
+  const Index n = tile.size();
+  const auto [steps, output, y, d_terms, row_terms] =
+      forward(rows_->gather(tile.rows), draw_noise(tile));
+  const double unit = static_cast<double>(rows()) / total_weight_ / static_cast<double>(tile.batch);
+  const View<T> row_shares = scratch<T>(1, n);
+  for (Index i = 0; i < n; ++i)
+    row_shares[0][i] = static_cast<T>(weights_.empty() ? unit : unit * weights_[tile.rows[i]]);
+  const View<T> by_sample{d_terms.data, recipe_.samples, n, n};
+  Hadamard<T>{by_sample, by_sample, row_shares.repeated(recipe_.samples)}.run();
+
+  View<T> d_h = last_.backward(output, y, d_terms, gradient);
   for (Index i = std::ssize(hidden_) - 1; i >= 0; --i) {
     const auto* inner = std::get_if<InnerLayer<T>>(&hidden_[i]);
     d_h = inner != nullptr ? inner->backward(steps[i].inner, d_h, gradient)
                            : std::get<LatentLayer<T>>(hidden_[i])
-                                 .backward(steps[i].latent, d_h, steps[i].input_cols, ratio,
-                                           weights[0], gradient);
+                                 .backward(steps[i].latent, d_h, steps[i].input_cols, log_ratio(),
+                                           d_terms[0], gradient);
   }
-  return fit / static_cast<double>(tile.batch);
+  return dot<T>(row_terms, row_shares);
 }
 
 template <class T>
 typename OutputLayer<T>::Trace DeepGpStack<T>::propagate(In<T> x, In<T> noise) const {
   Index first = 0;
   for (const Layer& layer : hidden_) {
-    const In<T> own = noise.row_range(first, noise_rows_of<T>(layer));
+    const In<T> draws = noise.row_range(first, noise_rows_of<T>(layer));
     const auto* inner = std::get_if<InnerLayer<T>>(&layer);
-    x = inner != nullptr ? inner->forward(x, 1, own).output : LatentLayer<T>::append(x, own);
-    first += own.rows;
+    x = inner != nullptr ? inner->forward(x, 1, draws).output : LatentLayer<T>::append(x, draws);
+    first += draws.rows;
   }
   return last_.forward(x);
 }

@@ -1,73 +1,80 @@
 #include "models/deep_gp/training.h"
 
-#include "compute/arithmetic.h"
-
 namespace askance {
 namespace {
 
-constexpr Index kTile = 128;
-constexpr double kLargestResidual = 4;
-
 template <class T>
-TrainingSummary run_stage(DeepGpStack<T>& stack, const RowStore<T>& rows, Random random,
-                          Checkpoint* checkpoint, const char* stage, ThreadPool& pool) {
+void start(DeepGpStack<T>& stack, const DeepGpJob<T>& job, ThreadPool& pool) {
+  stack.initialise(job.sample, job.random.fork(0), pool);
+  if (job.warm_start != nullptr) stack.continue_from(*job.warm_start);
+  stack.start_from(job.start);
+}
+
+// `schedule` has what differs between the stages.
+template <class T>
+TrainingSummary run_stage(DeepGpStack<T>& stack, const DeepGpJob<T>& job, Schedule schedule,
+                          ThreadPool& pool) {
   const DeepGpRecipe& recipe = stack.recipe();
-  stack.set_rows(&rows);
-  const TrainingSummary summary =
-      train(stack,
-            {.steps = recipe.steps,
-             .batch = recipe.batch,
-             .random = random,
-             .rate = [&](Index step) { return recipe.adam_rate_at(step); },
-             .adam = {.second_decay = recipe.second_decay},
-             .checkpoint = checkpoint,
-             .stage = stage},
-            pool);
+  schedule.steps = recipe.steps;
+  schedule.batch = recipe.batch;
+  schedule.rate = [&](Index step) { return recipe.adam_rate_at(step); };
+  schedule.adam.second_decay = recipe.second_decay;
+  schedule.checkpoint = job.checkpoint;
+  stack.set_rows(&job.rows, job.weights);
+  TrainingSummary summary = train(stack, schedule, pool);
   stack.set_rows(nullptr);
   return summary;
 }
 
+// Type-II maximum likelihood with restarts. They belong to the start, and are not watched.
 template <class T>
-void write_residuals(const DeepGpStack<T>& plain, View<T> rows, ThreadPool& pool) {
-  const Index y = rows.cols - 2;
-  const Index residual = rows.cols - 1;
-  pool.for_ranges(rows.rows, kTile, [&](Index first, Index count) {
-    const View<T> x = scratch<T>(y, count);
-    transpose(x, rows.row_range(first, count).left(y));
-    const View<T> mean = plain.propagate(x, scratch_zeros<T>(plain.noise_rows(), count)).mean;
-    for (Index i = 0; i < count; ++i) rows[first + i][residual] = rows[first + i][y] - mean[0][i];
-  });
-  double squares = 1e-20;
-  for (Index i = 0; i < rows.rows; ++i) squares += std::pow(rows[i][residual], 2);
-  const double gain = std::sqrt(static_cast<double>(rows.rows) / squares);
-  for (Index i = 0; i < rows.rows; ++i) {
-    rows[i][residual] =
-        static_cast<T>(std::clamp(gain * rows[i][residual], -kLargestResidual, kLargestResidual));
+void continue_from_best_pilot(DeepGpStack<T>& stack, DeepGpJob<T> job, ThreadPool& pool) {
+  job.checkpoint = nullptr;
+  double best = -INFINITY;
+  for (const DeepGpRecipe& recipe : stack.recipe().pilots()) {
+    DeepGpStack<T> pilot(recipe, stack.features());
+    start(pilot, job, pool);
+    const double bound = run_stage(pilot, job, {}, pool).objective.back();
+    if (bound <= best) continue;
+    best = bound;
+    stack.continue_from(pilot);
   }
 }
 
 }  // namespace
 
 double training_work(const DeepGpRecipe& recipe) {
-  const DeepGpRecipe first = recipe.first_stage();
-  return Schedule{recipe.steps, recipe.batch}.work() + Schedule{first.steps, first.batch}.work();
+  std::vector<DeepGpRecipe> runs = recipe.pilots();
+  runs.insert(runs.end(), {recipe.first_stage(), recipe});
+  double work = 0;
+  for (const DeepGpRecipe& run : runs) work += Schedule{run.steps, run.batch}.work();
+  return work;
 }
 
 template <class T>
-TrainingSummary train_deep_gp(DeepGpStack<T>& stack, const RowStore<T>& rows, In<float> sample,
-                              Random random, Checkpoint* checkpoint, ThreadPool& pool) {
-  stack.initialise(sample, random.fork(0), pool);
-  TrainingSummary first;
-  if (stack.recipe().first_stage_steps > 0) {
-    DeepGpStack<T> plain(stack.recipe().first_stage(), sample.rows);
-    plain.initialise(sample, random.fork(0), pool);
-    first = run_stage(plain, rows, random.fork(1), checkpoint, "first_stage", pool);
-    write_residuals(plain, rows.values(), pool);
-    stack.inherit(plain);
+TrainingSummary train_deep_gp(DeepGpStack<T>& stack, FirstStage<T>& first, const DeepGpJob<T>& job,
+                              ThreadPool& pool) {
+  const DeepGpRecipe& recipe = stack.recipe();
+  start(stack, job, pool);
+  if (job.warm_start == nullptr) continue_from_best_pilot(stack, job, pool);
+  TrainingSummary before;
+  if (recipe.first_stage_steps > 0) {
+    const auto plain = std::make_shared<DeepGpStack<T>>(recipe.first_stage(), stack.features());
+    start(*plain, job, pool);
+    before = run_stage(*plain, job,
+                       {.random = job.random.fork(1),
+                        .stage = "first_stage",
+                        .monitor = {.report = job.monitor.report},
+                        .steps_after = recipe.steps},
+                       pool);
+    first = FirstStage<T>(plain, job.rows, pool);
+    stack.inherit(*plain);
   }
-  TrainingSummary summary = run_stage(stack, rows, random.fork(2), checkpoint, "training", pool);
-  summary.steps += first.steps;
-  summary.rollbacks += first.rollbacks;
+  if (first) first.add_residuals(job.rows, pool);
+  TrainingSummary summary = run_stage(
+      stack, job,
+      {.random = job.random.fork(2), .monitor = job.monitor, .steps_before = before.steps}, pool);
+  summary.rollbacks += before.rollbacks;
   return summary;
 }
 

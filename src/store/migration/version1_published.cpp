@@ -14,11 +14,19 @@ struct DeepGpChoices {
   bool joint = true;
   bool diagonal = true;
   bool carry_latent = true;
+  bool reads_residual = true;
   Index paths = 32;
   uint64_t path_seed = 0;
 };
 
-DeepGpChoices choices_of(const Node& options) {
+Index first_stage_steps(const Node& options, Index steps) {
+  require_between("steps", steps, 0, 1'000'000'000);
+  const bool two_stages = options.has("layers") && options.get<std::string>("schedule") == "fast" &&
+                          options.get<std::string>("layers").find("LV") != std::string::npos;
+  return two_stages ? steps * 4 / 11 : 0;
+}
+
+DeepGpChoices choices_of(const Node& options, Index steps) {
   const auto layers = options.get<std::string>("layers");
   const bool fast = options.get<std::string>("schedule") == "fast";
   const bool importance_weighted = options.get<std::string>("inference") == "iwvi";
@@ -33,6 +41,7 @@ DeepGpChoices choices_of(const Node& options) {
                       ? options.get<std::string>("inner_posterior") == "diagonal"
                       : fast,
       .carry_latent = fast,
+      .reads_residual = first_stage_steps(options, steps) > 0,
       .paths = options.get<Index>("n_paths"),
       // The seed of the third fork
       .path_seed = ~Random(options.get<uint64_t>("seed")).bits_at(3)};
@@ -47,11 +56,13 @@ void add_recognition(const Node& parent) {
 void migrate_deep_gp(const Node& model, const DeepGpChoices& choices) {
   const Node architecture = model.add("architecture");
   architecture.set("layers", choices.layers);
+  architecture.set("kernel", std::string("rbf"));
   architecture.set("points", choices.points);
   architecture.set("width", choices.width);
   architecture.set("diagonal", choices.diagonal);
   architecture.set("carry_latent", choices.carry_latent);
   add_recognition(architecture);
+  architecture.set("reads_residual", choices.reads_residual);
   architecture.set("samples", choices.samples);
   architecture.set("importance_weighted", choices.importance_weighted);
   architecture.set("joint", choices.joint);
@@ -66,7 +77,27 @@ void migrate_deep_gp(const Node& model, const DeepGpChoices& choices) {
   paths.set("seed", choices.path_seed);
 }
 
-void migrate_autoencoder(const Node& model) {
+// Nothing was validated, and every fit ran to its end.
+void migrate_training(const Node& options, const Node& model) {
+  options.set("early_stopping", false);
+  options.set("n_iter_no_change", Index{10});
+  options.set("validation_fraction", 0.1);
+  model.set("dtype", options.get<std::string>("dtype"));
+
+  const Node training = model.child("training");
+  const auto steps = training.get<Index>("steps");
+  const Index first = first_stage_steps(options, steps);
+  const Index stretch = ceil_div(steps - first, 100);
+  std::vector<Index> ends(training.get<std::vector<double>>("objective").size());
+  for (Index i = 0; i < std::ssize(ends); ++i) ends[i] = std::min(first + (i + 1) * stretch, steps);
+  training.set("validation", std::vector<double>());
+  training.set("curve_steps", ends);
+  training.set("best_step", steps);
+}
+
+void migrate_autoencoder(const Node& options, const Node& model) {
+  migrate_training(options, model);
+  options.set("column_types", std::vector<std::string>());
   const Node numerics = model.add("numerics");
   numerics.set("jitter", 1e-4);
   numerics.set("latent_variance_floor", 1e-6);
@@ -86,8 +117,14 @@ void migrate_conditional_vae(const Node& model) {
 
 void migrate_published_model(const Node& root, const std::string& kind) {
   const Node model = root.child("model");
-  if (kind == "DeepGP") migrate_deep_gp(model, choices_of(root.child("options")));
-  if (kind == "GPVAE" || kind == "VAE" || kind == "InfoVAE") migrate_autoencoder(model);
+  const Node options = root.child("options");
+  if (kind == "DeepGP") {
+    migrate_training(options, model);
+    migrate_deep_gp(model, choices_of(options, model.child("training").get<Index>("steps")));
+    options.set("kernel", std::string("rbf"));
+    model.set("total_weight", root.child("table").get<double>("rows"));
+  }
+  if (kind == "GPVAE" || kind == "VAE" || kind == "InfoVAE") migrate_autoencoder(options, model);
   if (kind == "ConditionalVAE") migrate_conditional_vae(model);
 }
 

@@ -39,7 +39,7 @@ OPERATION_TEST(MixSamples) {
   }
 }
 
-OPERATION_TEST(PairKernel) {
+OPERATION_TEST(PairDistances) {
   const Window<T> x(kDepth, rows * cols, -1, 1), d_x(kDepth, rows * cols);
   const Window<T> pairs(pair_count(rows), cols), d_pairs(pair_count(rows), cols);
   const auto k = [&](Index i, Index j, Index c) {
@@ -47,11 +47,12 @@ OPERATION_TEST(PairKernel) {
       return std::pow(x(f, i * cols + c) - x(f, j * cols + c), 2);
     }));
   };
-  PairKernel<T>{pairs, x, rows}.run();
-  pairs.expect(by_pair(k));
+  PairDistances<T>{pairs, x, rows, -0.5}.run();
+  pairs.expect(by_pair([&](Index i, Index j, Index c) { return std::log(k(i, j, c)); }));
 
-  const Window<T> weighted(pairs.rows, cols,
-                           [&](Index pair, Index c) { return d_pairs(pair, c) * pairs[pair][c]; });
+  const Window<T> weighted(pairs.rows, cols, [&](Index pair, Index c) {
+    return d_pairs(pair, c) * std::exp(pairs[pair][c]);
+  });
   PairKernelAdjoint<T>{d_x, weighted, x, rows}.run();
   d_x.expect(
       [&](Index f, Index at) {

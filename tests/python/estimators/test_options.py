@@ -35,6 +35,23 @@ BAD = [
     (DeepGP, "inner_posterior", "banded"),
     (DeepGP, "n_paths", 1),
     (DeepGP, "batch_size", 0),
+    (DeepGP, "kernel", "cosine"),
+    (DeepGP, "dtype", "float16"),
+    *((DeepGP, "inducing_points", value) for value in (5, "kmeans", X[:, :2], X[:0], X[0])),
+    *((DeepGP, "lengthscales", v) for v in (0, -1, [1, 2], [], [[1]], "long", np.nan, 1e-300)),
+    *((DeepGP, "noise_std", value) for value in (0, -1, np.inf, "low", [1], 1e300)),
+    *((DeepGP, "fixed", value) for value in ("noise", ["amplitude"], True, [1])),
+    *(
+        (kind, *setting)
+        for kind in (DeepGP, GPVAE)
+        for setting in [
+            ("early_stopping", "yes"),
+            ("n_iter_no_change", 0),
+            ("validation_fraction", 1),
+            ("callback", "print"),
+            ("warm_start", "yes"),
+        ]
+    ),
     (baselines.DevNet, "batch_size", 0),
     (baselines.ConditionalVAE, "n_steps", None),
 ]
