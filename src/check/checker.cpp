@@ -164,10 +164,13 @@ Checker::Checker(const Table& sample, const std::optional<Table>& normal,
   require(!normal || normal->rows() > 0, "the table of normal rows is empty");
   const auto usual = normal ? std::optional(sample_of(*normal, random.fork(0))) : std::nullopt;
   Sheet sheet = state_->learn_columns(sample_of(sample, random.fork(1)), usual, options, pool);
-  const Profiles& profiles = state_->profiles;
+  Profiles& profiles = state_->profiles;
   const double dirt = state_->dirt = dirt_of(sheet);
   if (dirt > kNotableDirt)
-    pool.for_each(sheet.width(), [&](Index c) { profiles[c].judge(sheet.columns[c], dirt); });
+    pool.for_each(sheet.width(), [&](Index c) {
+      profiles[c].expect_slips(dirt);
+      profiles[c].judge(sheet.columns[c], dirt);
+    });
   state_->contradictions = {sheet, profiles, dirt, random.fork(2), pool};
   state_->numbers = {sheet, profiles, dirt, random.fork(3), pool};
   state_->repeats = {sheet, profiles, state_->contradictions, dirt};

@@ -34,7 +34,7 @@ std::string ColumnProfile::shown(int32_t level) const {
 
 std::string ColumnProfile::written(double number) const {
   std::string text = value_text(number, format());
-  const int32_t level = levels_.find(Vocabulary::meaning_of(number));
+  const int32_t level = level_of(number);
   if (level >= 0) return vocabulary_.text(level);
   if (format().decimal == ",") std::ranges::replace(text, '.', ',');
   return format().unit == "%" ? text + "%" : text;

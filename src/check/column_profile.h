@@ -45,10 +45,15 @@ class ColumnProfile {
     return format().kind == ColumnKind::kNumber || format().kind == ColumnKind::kTime;
   }
   bool holds_codes() const { return spelling_ && spelling_->holds_codes(); }
+  // Negative if the column lacks the number.
+  int32_t level_of(double number) const { return levels_.find(Vocabulary::meaning_of(number)); }
   // A value as a reason shows it, and as a correction writes it.
   std::string shown(int32_t level) const;
   std::string written(double number) const;
 
+  void expect_slips(double dirt) {
+    if (spelling_) spelling_->expect_slips(dirt);
+  }
   // Fills all but the vocabulary and the entries. See SpellingModel::judge for `dirt`.
   void judge(JudgedColumn& column, double dirt) const;
 

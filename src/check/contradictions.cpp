@@ -13,8 +13,6 @@ constexpr double kPriorBlamed = 2, kPriorValues = 10;
 constexpr double kDependentOdds = 2;
 // The most that one dependency can say for or against a cell.
 constexpr double kMaxLift = 50;
-// A gap that its group could fill may still be meant.
-constexpr double kMaxGapOdds = 4;
 
 int32_t level_at(const Sheet& sheet, Index row, Index column) {
   return sheet.columns[column].levels[row];
@@ -179,15 +177,19 @@ void Contradictions::review(const Sheet& sheet, Index row, Index column, const P
                    profiles[column].vocabulary().text(group.usual), chance};
   if (level == kGap) {
     filled.reason.insert(0, "it is missing, while ");
-    filled.odds =
-        tempered(odds_of(best->trust()) * group.rows / (group.gaps + 1.0) * 2, kMaxGapOdds);
-    if (filled.listed() && suspicion != nullptr) suspicion->odds = std::min(suspicion->odds, 1.0);
-    suspicions.add(row, column, std::move(filled));
+    filled.odds = best->gap_odds(group);
+    if (chance < 0.5 && !filled.listed()) return;
+    if (suspicion != nullptr) {
+      filled.odds = std::max(filled.odds, suspicion->odds);
+      *suspicion = std::move(filled);
+    } else {
+      suspicions.add(row, column, std::move(filled));
+    }
   } else if (filled.expected == suspicion->expected) {
     const double lift = std::min(rows_ / counts_[column][group.usual], kMaxLift);
     suspicion->odds = std::max(suspicion->odds, tempered(suspicion->odds * lift, 4 * kMaxLift));
     suspicion->expected_chance = 1 - (1 - chance) * (1 - suspicion->expected_chance);
-  } else if (level == kGarbled && chance > suspicion->expected_chance) {
+  } else if (level == kGarbled && chance > std::max(suspicion->expected_chance, 0.5)) {
     suspicion->reason += "; " + filled.reason;
     suspicion->expected = std::move(filled.expected);
     suspicion->expected_chance = chance;

@@ -1,5 +1,7 @@
 #include "check/dependency.h"
 
+#include <numeric>
+
 #include "check/odds.h"
 
 namespace askance::checking {
@@ -8,7 +10,7 @@ namespace {
 // A dependency that removes all but this share of the errors of guessing the commonest value
 // (Goodman and Kruskal's lambda) is as likely a rule as a tendency. A table with many plain slips
 // may have as many hidden ones.
-constexpr double kTendency = 0.1, kTendencyPerDirt = 4;
+constexpr double kTendency = 0.1, kTendencyPerDirt = 6;
 // Errors of that guess, below which a dependency may be chance.
 constexpr double kMinExplained = 8;
 // How many exceptions the shares of the column count for in q, and the table's alpha in a group's.
@@ -18,6 +20,10 @@ constexpr double kAnyLevel = 0.3;
 // A level of a third column excuses exceptions if this share of its rows, and this many, have one.
 constexpr double kExcusedShare = 0.8, kMinExcused = 5;
 constexpr Index kMaxExcuseCells = 500'000;
+// Even a rough dependency shows that rows of one group are about one thing, which has a value. A
+// gap that its group could fill may still be meant.
+constexpr double kFillable = 0.45, kMaxGapOdds = 4;
+constexpr double kSecondValues = 0.4, kZeroDoubt = 1.5;
 constexpr double kTrustedOdds = 0.05, kMaxOdds = 100;
 constexpr int kRounds = 12;
 
@@ -32,43 +38,62 @@ Dependency::Dependency(Index determinant, Index dependent, const Sheet& sheet,
     : determinant_(determinant),
       dependent_(dependent),
       has_normal_(sheet.normal_rows > 0),
+      zero_(profiles[dependent].level_of(0)),
       groups_(profiles[determinant].vocabulary().size()),
       shares_(profiles[dependent].vocabulary().size()),
       exception_groups_(shares_.size()) {
   count(sheet);
   std::vector<Index> exceptions;
-  double broken = 0, broken_normal = 0, compared = 0;
   for (Index p = 0; p < std::ssize(pairs_); ++p) {
-    Pair& pair = pairs_[p];
-    if (pair.level == groups_[pair.group].usual) continue;
+    if (pairs_[p].level == groups_[pairs_[p].group].usual) continue;
     exceptions.push_back(p);
-    pair.slip_chance = 0.5;
-    ++exception_groups_[pair.level];
-    broken += pair.count;
-    broken_normal += pair.normal_count;
+    pairs_[p].slip_chance = 0.5;
+    ++exception_groups_[pairs_[p].level];
   }
   exceptions_ = static_cast<double>(exceptions.size());
+  double shared = 1;
   for (const Group& group : groups_) {
-    compared += std::max(group.rows - 1, 0);
+    if (group.rows < 2) continue;
+    compared_ += group.rows - 1;
     chances_ += chances_in(group.rows);
+    group_rate_ += (group.rows - group.agreeing) / (group.rows - 1.0);
+    ++shared;
   }
-  exception_rate_ = (broken + 0.5) / (compared + 1);
-  if (has_normal_)
-    broken = std::min(broken, broken_normal * static_cast<double>(sheet.rows) /
-                                  static_cast<double>(sheet.normal_rows));
-  const double guessed_wrong = compared * (1 - std::ranges::max(shares_));
-  if (guessed_wrong - broken < kMinExplained) return;
-  const double left = (broken + 0.5) / guessed_wrong,
-               tendency = kTendency + kTendencyPerDirt * dirt;
-  trust_ = chance_of(rarity_odds(left, tendency) * tendency / left * (1 - left));
-
+  group_rate_ /= shared;
+  top_share_ = std::ranges::max(shares_);
+  weigh(sheet, exceptions, dirt);
+  if (trust_ == 0) return;
   find_excuses(sheet, profiles);
   for (int round = 0; round < kRounds; ++round) {
     estimate(exceptions);
-    slip_rate_ /= compared + 1;
     for (const Index p : exceptions)
       pairs_[p].slip_chance = static_cast<float>(chance_of(slip_odds(pairs_[p], true)));
   }
+}
+
+// A rule has few exceptions, and it tells the groups' usual values apart far better than a guess.
+void Dependency::weigh(const Sheet& sheet, const std::vector<Index>& exceptions, double dirt) {
+  std::vector<double> agreeing(shares_.size());
+  for (const Group& group : groups_) {
+    if (group.agreeing > 1) agreeing[group.usual] += group.agreeing - 1;
+  }
+  double broken = 0, confused = 0;
+  for (const Index p : exceptions) {
+    const Pair& pair = pairs_[p];
+    exception_rate_ += pair.count;
+    const double count = has_normal_ ? pair.normal_count * static_cast<double>(sheet.rows) /
+                                           static_cast<double>(sheet.normal_rows)
+                                     : pair.count;
+    broken += count;
+    confused += agreeing[pair.level] > 0 ? count : 0;
+  }
+  exception_rate_ = (exception_rate_ + 0.5) / (compared_ + 1);
+  const double explained =
+      std::accumulate(agreeing.begin(), agreeing.end(), 0.0) - std::ranges::max(agreeing);
+  if (explained < kMinExplained) return;
+  left_ = std::max((confused + 0.5) / (confused + explained), broken / compared_);
+  const double tendency = kTendency + kTendencyPerDirt * dirt;
+  trust_ = chance_of(rarity_odds(left_, tendency) * tendency / left_ * (1 - left_));
 }
 
 void Dependency::count(const Sheet& sheet) {
@@ -143,6 +168,7 @@ void Dependency::estimate(const std::vector<Index>& exceptions) {
     alpha_ += 1 - pair.slip_chance;
     groups_[pair.group].second_values += 1 - pair.slip_chance;
   }
+  slip_rate_ /= compared_ + 1;
   alpha_ /= chances_ + 10;
 }
 
@@ -168,7 +194,8 @@ double Dependency::slip_odds(const Pair& pair, bool counted) const {
   const double reversed = slip_count_chance(group.agreeing, rate * q_of(group.usual, 0)) *
                           (pair.level < 0 ? 0 : shares_[pair.level]) / shares_[group.usual];
   // A group with far more exceptions than the others, such as "Other", has no rule.
-  const double excess = std::max((n - group.agreeing - m) / (3 * rate + 2), 1.0);
+  const double excess =
+      std::max((n - group.agreeing - m) / (3 * n * std::max(slip_rate_, group_rate_) + 2), 1.0);
   const double odds =
       slip / (legitimate + (has_normal_ ? 0 : reversed)) / (excess * excess * excess);
   return pair.normal_count > 0 ? tempered(odds, 10) * kTrustedOdds : odds;
@@ -179,7 +206,18 @@ double Dependency::odds_against(int32_t group, int32_t level) const {
       level < 0 ? KeyIndex::kAbsent : positions_.find(combined(combined(0, group), level));
   const double chance =
       p >= 0 ? pairs_[p].slip_chance : chance_of(slip_odds({group, level, 1}, false));
-  return tempered(odds_of(trust_ * chance), kMaxOdds);
+  // Where groups do have second values, one row may be the first of another. An amount beside 0 may
+  // always be.
+  const double doubt =
+      std::max(alpha_ / kSecondValues, groups_[group].usual == zero_ ? kZeroDoubt : 0);
+  return tempered(odds_of(trust_ * chance), 1 / (1 / kMaxOdds + doubt));
+}
+
+double Dependency::gap_odds(const Group& group) const {
+  const double ratio = kFillable * (1 - top_share_) * (1 - top_share_) / left_,
+               filled = group.rows / (group.gaps + 1.0);
+  return tempered(ratio * ratio * ratio * std::min(2 * filled, 2.0) * std::min(filled, 1.0),
+                  kMaxGapOdds);
 }
 
 double Dependency::usual_chance(const Group& group) const {

@@ -32,6 +32,8 @@ class Dependency {
   double usual_chance(const Group& group) const;
   // The odds that a row with these two levels, where the second is not the usual one, has a slip.
   double odds_against(int32_t group, int32_t level) const;
+  // The odds that a gap in this group is a lost value.
+  double gap_odds(const Group& group) const;
   // Whether the row is of a sort that has other values throughout, as one customer has other
   // prices.
   bool excuses(const Sheet& sheet, Index row) const;
@@ -45,19 +47,27 @@ class Dependency {
   };
 
   void count(const Sheet& sheet);
+  void weigh(const Sheet& sheet, const std::vector<Index>& exceptions, double dirt);
   void find_excuses(const Sheet& sheet, const Profiles& profiles);
   void estimate(const std::vector<Index>& exceptions);
   double slip_odds(const Pair& pair, bool counted) const;
 
   Index determinant_, dependent_;
   bool has_normal_;
+  // The dependent's level for the number 0, if any.
+  int32_t zero_;
   std::vector<Group> groups_;
   KeyIndex positions_, excuses_;
   std::vector<Index> excusing_columns_;
   std::vector<Pair> pairs_;
   // For each level of the dependent, its share of the rows and the groups where it is an exception.
   std::vector<float> shares_, exception_groups_;
-  double exceptions_ = 0, chances_ = 0, slip_rate_ = 0, alpha_ = 0, trust_ = 0, exception_rate_ = 0;
+  // The share of the errors of a guess that remain with the determinant.
+  double left_ = 1;
+  // The commonest level's share, and the mean over the groups of their shares of exceptions.
+  double top_share_ = 1, group_rate_ = 0;
+  double compared_ = 0, exceptions_ = 0, chances_ = 0, slip_rate_ = 0, alpha_ = 0, trust_ = 0,
+         exception_rate_ = 0;
 };
 
 // The strongest few determinants of each column.

@@ -6,8 +6,8 @@ namespace {
 // Pairs of rows that share a determinant's value screen it for all dependents at once.
 constexpr Index kPairs = 1024, kMinPairs = 10;
 // Cohen's kappa of those pairs, below which no dependency is fitted.
-constexpr double kMinKappa = 0.15;
-constexpr double kMinTrust = 0.3;
+constexpr double kMinKappa = 0.1;
+constexpr double kMinTrust = 0.3, kMinTrustForGaps = 0.005;
 // Bounds on work: the determinants fitted for a column, and how far away they may be.
 constexpr Index kDeterminants = 4, kWindow = 64;
 
@@ -75,11 +75,13 @@ std::vector<Dependency> find_dependencies(const Sheet& sheet, const Profiles& pr
                            static_cast<double>(std::min(kPairs, sheet.usual_rows()));
       if (kappa > kMinKappa) candidates.emplace_back(-kappa * (1 + reach), c);
     }
+    const bool has_gaps = std::ranges::count(levels, kGap) > 0;
     std::ranges::sort(candidates);
     if (std::ssize(candidates) > kDeterminants) candidates.resize(kDeterminants);
     for (const auto& [score, determinant] : candidates) {
       Dependency dependency(determinant, dependent, sheet, profiles, dirt);
-      if (dependency.trust() > kMinTrust) found[dependent].push_back(std::move(dependency));
+      if (dependency.trust() > (has_gaps ? kMinTrustForGaps : kMinTrust))
+        found[dependent].push_back(std::move(dependency));
     }
   });
   std::vector<Dependency> all;

@@ -18,12 +18,15 @@ constexpr double kDoubled = 0.2, kMarkKey = 0.03;
 // Each further edit in one cell.
 constexpr double kAnother = 0.3;
 
-// Whether the character at `at` belongs to a word of one or two letters, as in "Type B".
+// Whether the character at `at` belongs to a word of one or two letters or three capitals, as in
+// "Type B".
 bool in_short_word(TextView text, size_t at) {
   size_t first = at, end = at;
   while (first > 0 && is_letter(text[first - 1])) --first;
   while (end < text.size() && is_letter(text[end])) ++end;
-  return end > at && end - first <= 2;
+  const bool capitals = std::all_of(text.begin() + first, text.begin() + end,
+                                    [](char32_t c) { return lower(c) != c; });
+  return end > at && end - first <= (capitals ? 3 : 2);
 }
 
 Edit single_edit(TextView source, TextView text, double alphabet) {
@@ -48,7 +51,7 @@ Edit single_edit(TextView source, TextView text, double alphabet) {
   }
   if (at + 1 < text.size() && text[at + 1] != source[at + 1]) {
     return {is_digit(text[at]) && is_digit(source[at]) ? EditKind::kDigit : EditKind::kLetter,
-            place, Operation::kSwap};
+            kOperation / static_cast<double>(source.size() - 1), Operation::kSwap};
   }
   const bool code = (is_digit(source[at]) && is_digit(text[at])) ||
                     (in_short_word(source, at) && in_short_word(text, at)) ||

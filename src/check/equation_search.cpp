@@ -25,6 +25,20 @@ double simplest(double value, double share) {
   return value;
 }
 
+// "part = total - other" is better told as "total = part + other".
+Equation as_total(Equation equation) {
+  const auto is_added = [](const Equation::Term& term) { return term.coefficient > 0; };
+  const auto total = std::ranges::find_if(equation.terms, is_added);
+  if (equation.is_product || equation.terms.size() < 2 ||
+      std::ranges::count_if(equation.terms, is_added) != 1 || total->coefficient != 1)
+    return equation;
+  std::swap(equation.result, total->column);
+  for (Equation::Term& term : equation.terms) term.coefficient = std::abs(term.coefficient);
+  equation.constant = 0 - equation.constant;
+  std::ranges::sort(equation.terms, {}, &Equation::Term::column);
+  return equation;
+}
+
 struct Search {
   // Sets the constant, the tolerance and the broken share from the terms.
   void complete(Equation& equation) const;
@@ -71,8 +85,13 @@ void Search::complete(Equation& equation) const {
     rounded.tolerance +=
         equation.is_product
             ? 0
-            : std::min(std::abs(coefficient) * numbers[column].unit(), result.unit()) / 2;
-  if (rounded.tolerance > kMaxRounding * result.centre().spread) return;
+            : std::min(std::abs(coefficient) * numbers[column].unit(), result.unit()) * 0.75;
+  double spread = result.centre().spread;
+  for (const auto& [column, coefficient] : equation.terms) {
+    if (!equation.is_product && std::abs(coefficient) == 1)
+      spread = std::max(spread, numbers[column].centre().spread);
+  }
+  if (rounded.tolerance > kMaxRounding * spread) return;
   // A product's terms may have been rounded to a few digits.
   for (const double relative : {2e-4, 2e-3, 2e-2}) {
     rounded.relative_tolerance = relative;
@@ -169,7 +188,7 @@ std::vector<Equation> find_equations(const Sheet& sample, const Profiles& profil
       std::optional<Equation> equation = search.equation_for(columns[k], others, false);
       if (!equation) equation = search.equation_for(columns[k], others, true);
       if (!equation) continue;
-      found[block].push_back(*equation);
+      found[block].push_back(as_total(*equation));
       // The same equation must not be found again from another side.
       free = others;
     }

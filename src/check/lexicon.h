@@ -44,6 +44,9 @@ class Lexicon {
 
   Lexicon(std::vector<Entry> entries, Grain grain);
 
+  // Estimates the rates again, now that this share of the table's cells is known to have slipped.
+  void expect_slips(double dirt);
+
   const Entry& entry(Index position) const { return entries_[position]; }
   // A text that is no entry is judged as one that occurs once.
   Verdict judge(TextView text) const;
@@ -66,7 +69,7 @@ class Lexicon {
 
   std::vector<Link> links_of(TextView text, double count) const;
   void weigh(Suspect& suspect) const;
-  void estimate(const std::vector<Suspect>& suspects);
+  void estimate();
 
   std::vector<Entry> entries_;
   Grain grain_;
@@ -74,8 +77,9 @@ class Lexicon {
   Neighbours neighbours_;
   CharacterModel characters_;
   std::vector<Verdict> verdicts_;
+  std::vector<Suspect> suspects_;
 
-  double total_ = 0, slips_ = 0, legitimate_ = 0;
+  double dirt_ = 0, total_ = 0, slips_ = 0, plain_slips_ = 0, legitimate_ = 0;
   std::array<double, kEditKinds> siblings_{};
   std::array<double, kOperations> slips_by_operation_{};
   // Legitimate entries by the bit width of their count.

@@ -65,14 +65,14 @@ NumberChecks::NumberChecks(const Sheet& sample, const Profiles& profiles, double
     const NumberColumn& column = columns_[c];
     if (!column.has_shape()) return;
     const JudgedColumn& cells = sample.columns[c];
-    alone_[c] = {column,     column.law(), cells_of(cells, column, checked, {}),
-                 is_time(c), false,        dirt};
+    alone_[c] = {column,      column.law(), cells_of(cells, column, checked, {}),
+                 profiles[c], false,        dirt};
     if (!predictor_.predicts(c)) return;
     const auto [values, predictions] = cells_of(cells, column, usual, of_usual[c]);
     by_row_[c] = {column,
                   {values, predictions, column.step(), !is_time(c)},
                   cells_of(cells, column, checked, of_checked[c]),
-                  is_time(c),
+                  profiles[c],
                   true,
                   dirt};
   });

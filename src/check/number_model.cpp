@@ -4,6 +4,7 @@
 
 #include "check/odds.h"
 #include "compute/require.h"
+#include "table/spelling.h"
 
 namespace askance::checking {
 namespace {
@@ -18,10 +19,13 @@ constexpr double kWildPowers = 10;
 constexpr double kOrdinary = 0.05;
 // The share of negative numbers at which they are as likely refunds as slips.
 constexpr double kSignHabit = 0.01;
-constexpr double kMaxSlipOdds = 25, kMaxStrayOdds = 6, kMaxSignOdds = 5;
+// The share of rows that are of a sort which the predictions miss, and follow the column at large.
+constexpr double kUnpredictable = 0.002;
+constexpr double kTight = 0.03;
+constexpr double kMaxSlipOdds = 25, kMaxStrayOdds = 4, kMaxSignOdds = 5;
 constexpr int kRounds = 8;
 
-// Three digits of a number that is known to within `spread`.
+// The digits that matter of a number that is known to within `spread`.
 double roughly(double value, double spread, const NumberColumn& column) {
   const double place = std::pow(10, std::floor(std::log10(std::max(spread / 2, column.unit()))));
   return column.rounded(std::round(value / place) * place);
@@ -30,12 +34,17 @@ double roughly(double value, double spread, const NumberColumn& column) {
 }  // namespace
 
 NumberModel::NumberModel(const NumberColumn& column, const ResidualLaw& law, const Cells& checked,
-                         bool is_time, bool predicted, double dirt)
-    : law_(law), is_time_(is_time), predicted_(predicted) {
+                         const ColumnProfile& profile, bool predicted, double dirt)
+    : law_(law), is_time_(profile.format().kind == ColumnKind::kTime), predicted_(predicted) {
   if (column.mirrored_share() > 0)
     sign_odds_ =
         tempered(rarity_odds(column.mirrored_share(), kSignHabit + dirt / 4), kMaxSignOdds);
-  for (size_t s = 0; s < kStray; ++s) rates_[s] = kNumberSlips[s].rate;
+  const std::string name = folded_level(profile.name() + profile.format().unit);
+  for (size_t s = 0; s < kStray; ++s) {
+    rates_[s] = kNumberSlips[s].rate;
+    std::istringstream hints{std::string(kNumberSlips[s].hints)};
+    for (std::string hint; hints >> hint;) hinted_[s] |= name.find(hint) != std::string::npos;
+  }
   rates_[kStray] = kStrayRate;
   const PerSlip priors = rates_;
   std::vector<PerSlip> suspects;
@@ -66,14 +75,19 @@ std::optional<NumberModel::PerSlip> NumberModel::ratios(double value, Prediction
   PerSlip ratios{};
   for (size_t s = 0; s < kStray && !is_time_ && value != 0; ++s) {
     const NumberSlip& slip = kNumberSlips[s];
-    if (slip.kind == FindingKind::kUnit && column.looks_like_codes()) continue;
+    // Some factor fits any outlier of a loosely predicted column, so a unit needs a hint as well.
+    const bool tight = predicted_ && prediction.spread < kTight * std::abs(prediction.value) &&
+                       !column.looks_like_codes();
+    if (slip.kind == FindingKind::kUnit && !hinted_[s] && !tight) continue;
     const double undone = slip.undone(value);
     // A column of whole numbers has no 3.3 to have slipped from.
     const bool possible = slip.kind != FindingKind::kDecimalPoint ||
                           std::abs(column.rounded(undone) - undone) < 1e-6 * std::abs(undone) ||
                           std::abs(undone) > 20 * column.unit();
     if (possible)
-      ratios[s] = std::min(law_.density(undone, prediction) / std::abs(slip.factor) / right, 1e30);
+      ratios[s] = std::min(law_.density(undone, prediction) / std::abs(slip.factor) /
+                               (right + kUnpredictable * column.density(value)),
+                           1e30);
   }
   const auto [centre, spread] = column.centre();
   const double wild = 1 / (2 * kWildPowers * (std::abs(value - centre) + spread));

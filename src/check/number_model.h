@@ -57,7 +57,7 @@ class NumberModel {
   NumberModel() = default;
   // The rates of slips come from `checked`. `predicted` says that predictions come from the row.
   NumberModel(const NumberColumn& column, const ResidualLaw& law, const Cells& checked,
-              bool is_time, bool predicted, double dirt);
+              const ColumnProfile& profile, bool predicted, double dirt);
 
   Suspicion judge(double value, Prediction prediction, const NumberColumn& column,
                   const ColumnProfile& profile) const;
@@ -72,6 +72,7 @@ class NumberModel {
 
   ResidualLaw law_;
   PerSlip rates_{};
+  std::array<bool, kStray> hinted_{};
   bool is_time_ = false, predicted_ = false;
   double sign_odds_ = 0;
 };

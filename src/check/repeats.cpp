@@ -12,15 +12,46 @@ namespace {
 constexpr size_t kWays = 8;
 // Columns depend on each other, which makes a chance copy this much likelier than their product.
 constexpr double kDependence = 100;
+// The same for an estimate that allows for all but one column.
+constexpr double kNearMargin = 5;
 // The share of copies at which they are as likely the nature of the table as slips.
-constexpr double kCopyHabit = 0.15, kMaxCopyOdds = 20;
+constexpr double kCopyHabit = 0.4, kMaxCopyOdds = 9;
+constexpr Index kMaxLeftOut = 32;
 // A column is a key if its values that occur twice are this rare beside those that occur once.
 constexpr double kPairHabit = 0.02, kMinKeyValues = 50;
 // Either of two rows with one identifier may be the wrong one, though it is more often the later.
 constexpr double kMaxPairOdds = 2, kMaxCrowdOdds = 9;
+constexpr double kCrowdOddsPerDirt = 40;
 constexpr int32_t kCrowd = 4;
 // Codes that chance would not repeat, such as telephone numbers, may well be shared on purpose.
 constexpr double kFarMore = 4, kSparseOdds = 0.02;
+
+// How many copies chance would give, from the distinct rows that differ in one column alone: had
+// that cell been drawn again, it would sometimes have matched.
+double chance_copies(const Sheet& sheet, const std::vector<Index>& distinct,
+                     const Profiles& profiles) {
+  const auto cell_key = [&](Index row, Index c) {
+    return combined(sheet.columns[c].vocabulary[sheet.columns[c].entries[row]].meaning, c);
+  };
+  std::vector<uint64_t> sums(distinct.size());
+  for (Index c = 0; c < sheet.width(); ++c) {
+    for (size_t i = 0; i < distinct.size(); ++i) sums[i] += cell_key(distinct[i], c);
+  }
+  double most = 0;
+  for (Index c = 0; c < std::min(sheet.width(), kMaxLeftOut); ++c) {
+    const Vocabulary& vocabulary = profiles[c].vocabulary();
+    double match = 0;
+    for (Index e = 0; e < vocabulary.size(); ++e)
+      match += vocabulary[e].count * (vocabulary[e].count - 1.0) /
+               static_cast<double>(sheet.rows * sheet.rows);
+    if (match < 0.001 || match > 0.9) continue;
+    KeyIndex rest;
+    for (size_t i = 0; i < distinct.size(); ++i) rest.number(sums[i] - cell_key(distinct[i], c));
+    most = std::max(most,
+                    static_cast<double>(std::ssize(distinct) - rest.size()) * match / (1 - match));
+  }
+  return most;
+}
 
 // The chance that two codes are equal, if their characters are independent.
 double collision_chance(const Vocabulary& vocabulary) {
@@ -110,6 +141,9 @@ Repeats::Repeats(const Sheet& sample, const Profiles& profiles,
   const double rows = std::max(static_cast<double>(sample.usual_rows()), 1.0);
   copy_rate_ = (copies + 1) / rows;
   max_odds_ = tempered(rarity_odds(copies / rows, kCopyHabit), kMaxCopyOdds);
+  if (copies > 0)
+    max_odds_ = tempered(max_odds_,
+                         copies / (kNearMargin * chance_copies(sample, distinct, profiles) + 1e-9));
 
   for (Index c = 0; c < sample.width(); ++c) {
     std::vector<int32_t> counts(profiles[c].vocabulary().size());
@@ -121,7 +155,13 @@ Repeats::Repeats(const Sheet& sample, const Profiles& profiles,
     const double odds = rarity_odds((twice + 0.5) / once, kPairHabit + dirt) * once / rows;
     if (once < kMinKeyValues || odds < 1) continue;
     const bool quantity = profiles[c].is_quantity();
-    if (!(quantity ? is_sequence(profiles[c].vocabulary()) : profiles[c].holds_codes())) continue;
+    if (!(quantity ? is_sequence(profiles[c].vocabulary()) : profiles[c].holds_codes())) {
+      // Many rows may share a name or a description, so that counts only among many slips.
+      if (const double crowd_odds = tempered(odds / kFarMore, kCrowdOddsPerDirt * dirt);
+          !quantity && crowd_odds > 1)
+        keys_.push_back({c, 0, crowd_odds});
+      continue;
+    }
     // A column is surely a key if chance would have repeated far more of its values.
     const double by_chance =
         quantity ? once : once * once / 2 * collision_chance(profiles[c].vocabulary());

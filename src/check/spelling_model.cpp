@@ -10,19 +10,20 @@ namespace askance::checking {
 namespace {
 
 // Words and formats are short, so more than an edit or two makes another one.
-constexpr Lexicon::Grain kValues{30, 0.34, 1}, kWords{26, 0, 1}, kFormats{3, 0.1, 2};
+constexpr Lexicon::Grain kValues{30, 0.34, 1}, kWords{26, 0, 1}, kFormats{2, 0.1, 2};
 // Shorter words have too many legitimate neighbours, and longer texts have no format.
 constexpr size_t kMinWord = 4, kMaxFormat = 48;
-// Formats are usual if each has this share of the values, and together they have most.
-constexpr double kUsualShare = 0.03, kUsualCover = 0.6, kMinFormatValues = 20;
+// Formats are usual if each has this share of the values, and the main ones have most.
+constexpr double kUsualShare = 0.03, kUsualCover = 0.65, kMinFormatValues = 20;
+constexpr size_t kMainFormats = 3;
 // The share of values in other formats at which they are as likely a habit as slips.
 constexpr double kFormatHabit = 0.015;
 // The most that the odds of each grain can be, given how far its model is from the truth.
-constexpr double kMaxValueOdds = 200, kMaxWordOdds = 15, kMaxFormatOdds = 40, kMaxOddityOdds = 8;
+constexpr double kMaxValueOdds = 200, kMaxFormatOdds = 40, kMaxOddityOdds = 8;
 
 // Words have more siblings than a column shows, since its rare words are a language's common ones.
-constexpr double kWordEvidence = 0.3;
-constexpr double kFreeFormatOdds = 0.9, kFreeFormatOddsPerDirt = 20;
+constexpr double kWordEvidence = 0.3, kWordOdds = 1.5, kWordOddsPerDirt = 100;
+constexpr double kFreeFormatOdds = 0.3, kFreeFormatOddsPerDirt = 15;
 
 template <class Visit>
 void for_words(const Text& text, const Visit& visit) {
@@ -97,7 +98,7 @@ void SpellingModel::learn_parts(const std::vector<Lexicon::Entry>& values) {
       examples_.push_back(text);
   }
   wordless_share_ = wordless / std::max(rows, 1.0);
-  double usual = 0;
+  double usual = 0, main = 0;
   for (Index f = 0; f < std::ssize(formats.entries); ++f) {
     const Lexicon::Entry& format = formats.entries[f];
     if (format.witnesses < std::max(kUsualShare * distinct_, 5.0)) continue;
@@ -107,10 +108,17 @@ void SpellingModel::learn_parts(const std::vector<Lexicon::Entry>& values) {
   }
   std::ranges::stable_sort(usual_formats_, std::greater(),
                            [&](Index f) { return formats.entries[f].count; });
-  if (usual < std::max(kUsualCover * distinct_, kMinFormatValues)) usual_formats_.clear();
+  for (size_t k = 0; k < std::min(usual_formats_.size(), kMainFormats); ++k)
+    main += formats.entries[usual_formats_[k]].count;
+  if (main < std::max(kUsualCover * distinct_, kMinFormatValues)) usual_formats_.clear();
   unusual_share_ = 1 - usual / std::max(distinct_, 1.0);
   if (values_) words_ = words.lexicon(kWords);
   formats_ = formats.lexicon(kFormats);
+}
+
+void SpellingModel::expect_slips(double dirt) {
+  if (values_) values_->expect_slips(dirt);
+  formats_->expect_slips(dirt);
 }
 
 Suspicion SpellingModel::judge(const std::string& utf8, double witnesses, bool trusted,
@@ -123,10 +131,10 @@ Suspicion SpellingModel::judge(const std::string& utf8, double witnesses, bool t
             tempered(rarity_odds(wordless_share_, kFormatHabit + dirt), kMaxOddityOdds),
             "it has no letter or digit, unlike the other values"};
   }
-  for (Suspicion part : {judge_words(text), judge_format(text, dirt)}) {
+  for (Suspicion part : {judge_words(text, dirt), judge_format(text, dirt)}) {
     // The parts were counted once for each value, and the same slip seldom happens twice.
     part.odds /= witnesses * witnesses;
-    if (part.odds > kMinOdds) found.merge(std::move(part));
+    if (part.odds > found.odds) found = std::move(part);
   }
   return found;
 }
@@ -146,12 +154,12 @@ Suspicion SpellingModel::judge_value(const Text& text) const {
           expected, 0.99 * verdict.source_share};
 }
 
-Suspicion SpellingModel::judge_words(const Text& text) const {
+Suspicion SpellingModel::judge_words(const Text& text, double dirt) const {
   Suspicion worst;
   if (!words_) return worst;
   for_words(text, [&](const Text& word, size_t at) {
     const Lexicon::Verdict verdict = words_->judge(word);
-    const double odds = tempered(verdict.odds * kWordEvidence, kMaxWordOdds);
+    const double odds = tempered(verdict.odds * kWordEvidence, kWordOdds + kWordOddsPerDirt * dirt);
     if (odds < std::max(worst.odds, kMinOdds)) return;
     const Lexicon::Entry& source = words_->entry(verdict.source);
     const Text written = text.substr(at, word.size());
@@ -173,7 +181,8 @@ Suspicion SpellingModel::judge_format(const Text& text, double dirt) const {
   const Lexicon::Verdict verdict = formats_->judge(format);
   double odds = tempered(verdict.odds, kMaxFormatOdds);
   // Names and titles come in many formats, so an odd one counts only among many slips.
-  if (!holds_codes()) odds = tempered(odds, kFreeFormatOdds + kFreeFormatOddsPerDirt * dirt);
+  if (!holds_codes())
+    odds = tempered(odds * kWordEvidence, kFreeFormatOdds + kFreeFormatOddsPerDirt * dirt);
   Index source = verdict.source;
   if (holds_codes() && !has_usual_format(text)) {
     const double odd =
@@ -192,8 +201,14 @@ Suspicion SpellingModel::judge_format(const Text& text, double dirt) const {
 
 bool SpellingModel::has_usual_format(TextView text) const {
   const Text format = format_of(text);
-  return std::ranges::any_of(usual_formats_,
-                             [&](Index f) { return formats_->entry(f).text == format; });
+  // Where numbers already come in several lengths, another length is nothing new.
+  const auto outline = [&](Text of) {
+    const auto digits = [](char32_t a, char32_t b) { return a == '9' && b == '9'; };
+    if (usual_formats_.size() > 1) of.erase(std::unique(of.begin(), of.end(), digits), of.end());
+    return of;
+  };
+  return std::ranges::any_of(
+      usual_formats_, [&](Index f) { return outline(formats_->entry(f).text) == outline(format); });
 }
 
 std::pair<std::string, double> repaired(const Text& text,

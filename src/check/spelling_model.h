@@ -14,6 +14,7 @@ class SpellingModel {
  public:
   SpellingModel(const Vocabulary& vocabulary, bool has_normal);
 
+  void expect_slips(double dirt);
   // `witnesses` rows vouch for the text. `dirt` is the table's share of plainly wrong cells.
   Suspicion judge(const std::string& text, double witnesses, bool trusted, double dirt) const;
   bool has_usual_format(TextView text) const;
@@ -22,7 +23,7 @@ class SpellingModel {
 
  private:
   Suspicion judge_value(const Text& text) const;
-  Suspicion judge_words(const Text& text) const;
+  Suspicion judge_words(const Text& text, double dirt) const;
   Suspicion judge_format(const Text& text, double dirt) const;
   void learn_parts(const std::vector<Lexicon::Entry>& values);
 
