@@ -1,7 +1,7 @@
 """How well `askance.check` finds wrong cells, and how far its confidence can be trusted.
 
-    python bench/cell_quality.py DATA              # tables with known wrong cells, DATA/tables/cells
-    python bench/cell_quality.py DATA --planted    # errors planted in the tables of DATA/tables/values
+    python bench/cell_quality.py DATA            # known wrong cells, in DATA/tables/cells
+    python bench/cell_quality.py DATA --planted  # errors planted in DATA/tables/values
 
 A table of the first kind is a folder with dirty.csv.gz and clean.csv.gz, and a cell is wrong where
 they differ. `--half 0` keeps the tables that the defaults were chosen on, and `--half 1` the others.

@@ -1,5 +1,6 @@
 """Writes the example tables beside this file. Every row is invented."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,40 @@ DISTRICTS = {
 }
 # position: the factor by which the price was mistyped
 PRICE_FAULTS = {88: 10, 301: 0.1, 512: 3}
+
+# name: zip code, city
+CUSTOMERS = {
+    "Alder Dental Care": ("60614", "Chicago"),
+    "Birchwood Library": ("53703", "Madison"),
+    "Corner Street Bakery": ("60607", "Chicago"),
+    "Eastgate Motors": ("48226", "Detroit"),
+    "Fairview Primary School": ("55401", "Minneapolis"),
+    "Harbor Legal Services": ("44113", "Cleveland"),
+    "Juniper Architects": ("53202", "Milwaukee"),
+    "Northfield Logistics": ("46204", "Indianapolis"),
+}
+# code: name, price, weight in kilograms
+PRODUCTS = {
+    "CH-210": ("Office chair", 149.00, 12.5),
+    "DK-140": ("Standing desk", 389.50, 31.0),
+    "LP-305": ("Desk lamp", 34.90, 1.8),
+    "MN-270": ("Monitor", 219.99, 6.2),
+    "PP-500": ("Printer paper", 27.45, 11.3),
+    "WB-120": ("Whiteboard", 82.75, 7.4),
+}
+# (position, column): what became of the cell
+ORDER_FAULTS: dict[tuple[int, str], Callable[[str], str | None]] = {
+    (41, "city"): lambda text: text[:2] + text[3] + text[2] + text[4:],
+    (88, "total"): lambda text: f"{float(text) * 10:.2f}",
+    (133, "customer"): str.upper,
+    (190, "weight_kg"): lambda _: "-999",
+    (247, "city"): lambda text: "Madison" if text == "Detroit" else "Detroit",
+    (302, "quantity"): lambda _: "TBC",
+    (356, "weight_kg"): lambda text: f"{float(text) * 2.20462:.1f}",
+    (409, "order"): lambda text: text.replace("0", "O", 1),
+    (478, "product"): lambda _: None,
+    (551, "date"): lambda text: text.replace("2025", "2052"),
+}
 
 
 def with_gaps(values: np.ndarray, share: float, random: np.random.Generator) -> np.ndarray:
@@ -101,6 +136,33 @@ def flats(rows: int = 800) -> pl.DataFrame:
     return pl.DataFrame(columns, nan_to_null=True).cast(whole)
 
 
+def orders(rows: int = 600) -> pl.DataFrame:
+    random = np.random.default_rng(3)
+    customer = random.choice(list(CUSTOMERS), rows)
+    product = random.choice(list(PRODUCTS), rows)
+    quantity = random.integers(1, 13, rows)
+    price, weight = (np.array([PRODUCTS[code][k] for code in product]) for k in (1, 2))
+    table = pl.DataFrame(
+        {
+            "order": [f"SO-{n}" for n in range(10_401, 10_401 + rows)],
+            "date": np.datetime64("2025-03-03") + np.sort(random.integers(0, 90, rows)),
+            "customer": customer,
+            "zip": [CUSTOMERS[name][0] for name in customer],
+            "city": [CUSTOMERS[name][1] for name in customer],
+            "code": product,
+            "product": [PRODUCTS[code][0] for code in product],
+            "quantity": quantity,
+            "price": [f"{value:.2f}" for value in price],
+            "total": [f"{value:.2f}" for value in quantity * price],
+            "weight_kg": (quantity * weight * random.normal(1.04, 0.015, rows)).round(1),
+        }
+    ).cast(pl.String)
+    for (row, name), slip in ORDER_FAULTS.items():
+        table[row, name] = slip(table[row, name])
+    return pl.concat([table[:437], table[435], table[437:]])
+
+
 if __name__ == "__main__":
+    orders().write_csv(Path(__file__).with_name("orders.csv"))
     payments().write_csv(Path(__file__).with_name("payments.csv"), float_precision=2)
     flats().write_csv(Path(__file__).with_name("flats.csv"))

@@ -10,7 +10,7 @@ constexpr int kBlameRounds = 2;
 // How many blamed rows the prior is worth, for a column and for the values within it.
 constexpr double kPriorBlamed = 2, kPriorValues = 10;
 // People look a value up by its key more often than they type the key wrong and hit another.
-constexpr double kDependentOdds = 2;
+constexpr double kDependentOdds = 1.5;
 // The most that one dependency can say for or against a cell.
 constexpr double kMaxLift = 50;
 
@@ -70,8 +70,8 @@ Contradictions::Contradictions(const Sheet& sample, const Profiles& profiles, do
     for (auto [row, breaches] : broken) {
       while (!breaches.empty()) {
         const Blame found = blame(sample, row, breaches);
-        // Only what is beyond a toss of a coin, or a tie would teach its own winner.
-        const double weight = chance_of(found.strongest.odds) * std::max(2 * found.share - 1, 0.0);
+        // Only clear cases count, or the prior would teach itself.
+        const double weight = chance_of(found.strongest.odds) * std::max(4 * found.share - 3, 0.0);
         blamed.emplace_back(found.column, level_at(sample, row, found.column), weight);
       }
     }

@@ -46,8 +46,8 @@ std::vector<Index> Equation::columns() const {
 std::string Equation::text(const Profiles& profiles) const {
   std::vector<Term> ordered = terms;
   std::ranges::stable_partition(ordered, [](const Term& term) { return term.coefficient > 0; });
-  std::string formula =
-      is_product && (constant != 1 || ordered.front().coefficient < 0) ? sentence(constant) : "";
+  const bool leads = ordered.front().coefficient < 0 || (is_product && constant != 1);
+  std::string formula = leads ? sentence(constant) : "";
   for (const auto& [column, coefficient] : ordered) {
     const double size = std::abs(coefficient);
     if (coefficient < 0 || !formula.empty())
@@ -57,7 +57,7 @@ std::string Equation::text(const Profiles& profiles) const {
                : is_product ? sentence(name, "^", size)
                             : sentence(size, " x ", name);
   }
-  if (!is_product && constant != 0)
+  if (!is_product && !leads && constant != 0)
     formula += sentence(constant < 0 ? " - " : " + ", std::abs(constant));
   return profiles[result].name() + " = " + formula;
 }

@@ -43,6 +43,8 @@ Candidate candidate_of(const Equation& equation, const Sheet& sheet, Index row, 
   double channel = 0.25 * chance_of_value(written) +
                    0.02 * column.unit() / (std::abs(written - implied) + column.unit());
   for (const NumberSlip& slip : kNumberSlips) {
+    // Some change of unit links any two short numbers.
+    if (slip.kind == FindingKind::kUnit && std::abs(written) < 100 * column.unit()) continue;
     const double allowed =
         leeway + (slip.kind == FindingKind::kUnit ? column.unit() / std::abs(slip.factor) / 2 : 0);
     if (found.slip != nullptr || std::abs(slip.undone(written) - exact) > allowed) continue;

@@ -131,7 +131,11 @@ std::optional<Equation> Search::equation_for(Index result, const std::vector<Ind
       const double fit = (*coefficients)[k], coefficient = is_product ? std::round(fit)
                                                            : fit == 0 ? 0
                                                                       : simplest(fit, share);
-      if (coefficient != 0) equation.terms.push_back({others[k], coefficient});
+      // A term that is lost in the result's last digit is an artefact of the fit.
+      const double effect =
+          std::abs(coefficient) * (is_product ? INFINITY : numbers[others[k]].centre().spread);
+      if (coefficient != 0 && effect > numbers[result].unit() / 2)
+        equation.terms.push_back({others[k], coefficient});
     }
     if (equation.terms.empty()) return std::nullopt;
     complete(equation);
@@ -144,8 +148,9 @@ std::optional<Equation> Search::equation_for(Index result, const std::vector<Ind
     if (is_product || std::isnan(numbers[column].standing()) ||
         std::ranges::count(best.terms, column, &Equation::Term::column) > 0)
       continue;
+    const Equation shorter = best;
     for (const double sign : {1, -1}) {
-      Equation longer = best;
+      Equation longer = shorter;
       longer.terms.push_back({column, sign});
       complete(longer);
       if (longer.broken_share < 0.9 * best.broken_share) best = longer;
@@ -154,7 +159,7 @@ std::optional<Equation> Search::equation_for(Index result, const std::vector<Ind
   if (best.broken_share > kMaxBroken * (1 - numbers[result].standing_share())) return std::nullopt;
   // Slips are of all sizes. If many rows miss narrowly, the formula is only an approximation.
   Equation looser = best;
-  looser.tolerance *= kNarrowMiss;
+  looser.tolerance = std::max(kNarrowMiss * best.tolerance, 1.01 * numbers[result].unit());
   looser.relative_tolerance *= kNarrowMiss;
   if (best.broken_share - broken_share(looser) >
       kMaxNarrowShare * best.broken_share + 2.0 / static_cast<double>(rows.size()))

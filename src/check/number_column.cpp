@@ -8,15 +8,17 @@ constexpr double kStandingShare = 0.3;
 // More negative numbers than this are a part of the column's shape.
 constexpr double kMaxMirrored = 0.05;
 
+// Single precision is allowed for.
+bool is_whole(double value) {
+  return std::abs(value - std::round(value)) <= 1.2e-7 * std::abs(value);
+}
+
 // The largest power of ten, up to 1, of which nearly all values are multiples.
 double unit_of(const std::vector<double>& values) {
   double per_unit = 1;
   for (; per_unit < 1e12; per_unit *= 10) {
-    const auto whole = std::ranges::count_if(values, [&](double value) {
-      // Single precision is allowed for.
-      return std::abs(value * per_unit - std::round(value * per_unit)) <=
-             1.2e-7 * std::abs(value * per_unit);
-    });
+    const auto whole =
+        std::ranges::count_if(values, [&](double value) { return is_whole(value * per_unit); });
     if (static_cast<double>(whole) >= 0.97 * static_cast<double>(values.size())) break;
   }
   return 1 / per_unit;
@@ -50,6 +52,8 @@ NumberColumn::NumberColumn(const JudgedColumn& column, std::span<const Index> or
   }
   if (values.empty()) return;
   unit_ = unit_of(values);
+  const auto finer = std::ranges::count_if(values, [&](double value) { return !is_round(value); });
+  finer_share_ = (static_cast<double>(finer) + 0.5) / static_cast<double>(values.size());
   std::vector<double> steps = values;
   if (!std::isnan(standing_)) steps.push_back(standing_);
   std::ranges::sort(steps);
@@ -67,6 +71,8 @@ NumberColumn::NumberColumn(const JudgedColumn& column, std::span<const Index> or
       (negatives.empty() || quantile_of(negatives, 0.5) >= quantile_of(positives, 0.1)))
     mirrored_share_ = std::max(negative, 0.5) / known;
 }
+
+bool NumberColumn::is_round(double value) const { return is_whole(value / unit_); }
 
 double NumberColumn::rounded(double value) const {
   const double per_unit = std::round(1 / unit_);

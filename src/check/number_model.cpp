@@ -71,7 +71,12 @@ NumberModel::NumberModel(const NumberColumn& column, const ResidualLaw& law, con
 std::optional<NumberModel::PerSlip> NumberModel::ratios(double value, Prediction prediction,
                                                         const NumberColumn& column) const {
   const double right = law_.density(value, prediction);
-  if (right > kOrdinary * law_.density(prediction.value, prediction)) return std::nullopt;
+  // A number with more decimal places than the others is that much less likely to be right.
+  const double roundness =
+      is_time_ || column.is_round(value) ? 1 : std::min(column.finer_share(), 1.0);
+  if (right * roundness > kOrdinary * law_.density(prediction.value, prediction))
+    return std::nullopt;
+  const double missed = right + kUnpredictable * column.density(value);
   PerSlip ratios{};
   for (size_t s = 0; s < kStray && !is_time_ && value != 0; ++s) {
     const NumberSlip& slip = kNumberSlips[s];
@@ -81,12 +86,11 @@ std::optional<NumberModel::PerSlip> NumberModel::ratios(double value, Prediction
     if (slip.kind == FindingKind::kUnit && !hinted_[s] && !tight) continue;
     const double undone = slip.undone(value);
     // A column of whole numbers has no 3.3 to have slipped from.
-    const bool possible = slip.kind != FindingKind::kDecimalPoint ||
-                          std::abs(column.rounded(undone) - undone) < 1e-6 * std::abs(undone) ||
-                          std::abs(undone) > 20 * column.unit();
+    const bool possible = slip.kind != FindingKind::kDecimalPoint || column.is_round(undone) ||
+                          (roundness == 1 && std::abs(undone) > 20 * column.unit());
     if (possible)
       ratios[s] = std::min(law_.density(undone, prediction) / std::abs(slip.factor) /
-                               (right + kUnpredictable * column.density(value)),
+                               (missed * (slip.kind == FindingKind::kDecimalPoint ? roundness : 1)),
                            1e30);
   }
   const auto [centre, spread] = column.centre();

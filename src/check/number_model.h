@@ -26,6 +26,9 @@ class NumberColumn {
   double unit() const { return unit_; }
   double step() const { return step_; }
   double rounded(double value) const;
+  bool is_round(double value) const;
+  // Of the values with more decimal places.
+  double finer_share() const { return finer_share_; }
   // The share of negative numbers, if they are few and as large as the positive ones; or else 0.
   double mirrored_share() const { return mirrored_share_; }
   // Whole numbers of one length, as zip codes and years are.
@@ -37,7 +40,8 @@ class NumberColumn {
 
  private:
   bool has_shape_ = false;
-  double standing_ = NAN, standing_share_ = 0, unit_ = 1, step_ = 0, mirrored_share_ = 0;
+  double standing_ = NAN, standing_share_ = 0, unit_ = 1, step_ = 0, mirrored_share_ = 0,
+         finer_share_ = 1;
   std::pair<double, double> range_;
   Prediction centre_;
   ResidualLaw law_;

@@ -20,7 +20,7 @@ constexpr Index kMaxLeftOut = 32;
 // A column is a key if its values that occur twice are this rare beside those that occur once.
 constexpr double kPairHabit = 0.02, kMinKeyValues = 50;
 // Either of two rows with one identifier may be the wrong one, though it is more often the later.
-constexpr double kMaxPairOdds = 2, kMaxCrowdOdds = 9;
+constexpr double kMaxPairOdds = 1.5, kMaxCrowdOdds = 9;
 constexpr double kCrowdOddsPerDirt = 40;
 constexpr int32_t kCrowd = 4;
 // Codes that chance would not repeat, such as telephone numbers, may well be shared on purpose.

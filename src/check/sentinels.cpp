@@ -9,9 +9,9 @@ namespace {
 
 // A column that is mostly one sentinel uses it on purpose.
 constexpr double kHabit = 0.35, kMaxOdds = 60;
-constexpr Index kMinDistinct = 3;
-// The other values that may lie as far out, being slips themselves.
-constexpr Index kExtremes = 256;
+// Among fewer values than this, 0 or -1 is just another level.
+constexpr Index kMinDistinct = 8;
+constexpr double kSample = 4000, kYear = 365 * 86400;
 
 }  // namespace
 
@@ -34,50 +34,52 @@ bool is_customary(double value, ColumnKind kind) {
 }
 
 Sentinels::Sentinels(const Vocabulary& vocabulary) {
-  std::vector<double> values;
+  // Values count by their rows, but none for so many that it would hide the others.
+  double rows = 0;
+  for (Index e = 0; e < vocabulary.size(); ++e) rows += vocabulary[e].count;
+  const double stride = std::max(rows / kSample, 1.0), most = std::max(rows / 100, 1.0);
+  double due = stride - 1;
   for (Index e = 0; e < vocabulary.size(); ++e) {
     const double value = vocabulary[e].number;
-    if (std::isfinite(value) && (value == 0 || !is_customary(value, vocabulary.format().kind)))
-      values.push_back(value);
+    if (!std::isfinite(value) || (value != 0 && is_customary(value, vocabulary.format().kind)))
+      continue;
+    has_zero_ |= value == 0;
+    if (value == 0) continue;
+    ++distinct_;
+    for (due += std::min<double>(vocabulary[e].count, most); due >= stride; due -= stride)
+      others_.push_back(value);
   }
-  distinct_ = std::ssize(values);
-  if (distinct_ < kMinDistinct) return;
-  const auto at = [&](Index rank) {
-    std::ranges::nth_element(values, values.begin() + rank);
-    return values[rank];
-  };
-  const auto zeros = std::ranges::count(values, 0.0);
-  const Index outer = std::min(distinct_ / 100, kExtremes);
-  low_ = at(outer + (zeros > 0 && at(outer) == 0 ? 1 : 0));
-  middle_ = at(distinct_ / 2);
-  high_ = at(distinct_ - 1 - outer);
-  for (const double value : values) {
-    if (value < low_ || value > high_) extremes_.push_back(value);
-  }
+  if (others_.empty() && has_zero_) others_.push_back(0);
+  std::ranges::sort(others_);
 }
 
 Suspicion Sentinels::judge(double value, double share, const ColumnFormat& format) const {
-  if (distinct_ < kMinDistinct || (value >= low_ && value <= high_) ||
-      !is_customary(value, format.kind))
-    return {};
-  // How far out it lies, in lengths of the column's own tail on that side. Zero is often a true
-  // amount, so it must lie much further out.
-  const double edge = value < low_ ? low_ : high_;
-  double reach = std::abs(value - edge) / std::max(std::abs(edge - middle_), 1e-300);
-  const bool is_number = format.kind == ColumnKind::kNumber;
+  if (others_.empty() || !is_customary(value, format.kind)) return {};
+  const size_t outer = others_.size() / 100;
+  const double low = others_[outer], middle = others_[others_.size() / 2],
+               high = others_[others_.size() - 1 - outer];
+  const bool is_number = format.kind == ColumnKind::kNumber,
+             small = is_number && std::abs(value) < 10;
+  if ((value >= low && value <= high) || (small && distinct_ < kMinDistinct)) return {};
+  // How far out it lies, in lengths of the column's own tail on that side.
+  const double edge = value < low ? low : high, distance = std::abs(value - edge);
+  const double tail = is_number && distinct_ < kMinDistinct ? std::max(std::abs(edge), 1.0)
+                                                            : std::abs(edge - middle);
+  double reach = distance / std::max(tail, is_number ? 1e-100 : kYear);
+  // Zero is often a true amount, and a negative number among many positive ones never is.
   if (is_number && value == 0) reach /= 3;
-  // Nothing else is negative, although the values are too spread out for that to be chance.
-  if (is_number && value < 0 && low_ >= 0 && (distinct_ > 10 || value < -9))
-    reach = std::max(reach, 6.0);
-  const auto company = std::ranges::count_if(extremes_, [&](double other) {
-    return other != 0 && other * value >= 0 && std::abs(other - value) < std::abs(other - edge);
-  });
-  const double apart = reach * reach / static_cast<double>((1 + company) * (1 + company));
-  const double odds = tempered(apart, std::min(kMaxOdds, rarity_odds(share, kHabit)));
+  if (is_number && value < 0 && low >= 0) reach = std::max(reach, 6.0);
+  const double near = std::min(distance, value == 0 || !is_number ? INFINITY : std::abs(value)) / 2;
+  const auto company = static_cast<double>(std::ranges::upper_bound(others_, value + near) -
+                                           std::ranges::lower_bound(others_, value - near));
+  const double odds =
+      tempered(std::pow(reach / (1 + company), 2), std::min(kMaxOdds, rarity_odds(share, kHabit)));
   if (odds <= 1) return {};
+  const bool with_zero = has_zero_ && is_number && value != 0;
   return {FindingKind::kSentinel, odds,
           sentence("it looks like a code for 'unknown': nearly all other values are from ",
-                   value_text(low_, format), " to ", value_text(high_, format))};
+                   value_text(with_zero ? std::min(low, 0.0) : low, format), " to ",
+                   value_text(with_zero ? std::max(high, 0.0) : high, format))};
 }
 
 }  // namespace askance::checking

@@ -19,10 +19,10 @@ class Sentinels {
   Suspicion judge(double value, double share, const ColumnFormat& format) const;
 
  private:
-  // Of the distinct other values: nearly the least, the median and nearly the greatest.
-  double low_ = 0, middle_ = 0, high_ = 0;
+  // A sorted sample of the values that are neither customary nor 0, and how many there are.
+  std::vector<double> others_;
   Index distinct_ = 0;
-  std::vector<double> extremes_;
+  bool has_zero_ = false;
 };
 
 }  // namespace askance::checking

@@ -15,7 +15,8 @@ struct Suspicion {
   // The chance that this is the wrong one, of several cells that cannot all be right.
   double blame = 1;
 
-  bool listed() const { return odds > 1; }
+  // Where the blame is split, the likeliest cell is listed if the row is surely wrong.
+  bool listed() const { return odds > 5 || odds * (2 * blame - 1) > 1; }
   double confidence() const;
   // Adds independent evidence against the same cell.
   void merge(Suspicion other);
