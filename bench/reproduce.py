@@ -17,6 +17,8 @@ EXPERIMENTS = {
     "priors": "deep_gp_figures",
     "densities": "deep_gp_figures",
     "uci": "deep_gp_table",
+    "schedules": "deep_gp_table",
+    "branin": "few_rows",
 }
 
 

@@ -210,20 +210,15 @@ def regressor(_: argparse.Namespace) -> None:
 
 
 def pol(_: argparse.Namespace) -> None:
-    x, y, x_test, y_test = protocol.regression_split("pol", 0)
-    model = askance.DeepGP()
-    ours = seconds(model.fit, x, y, repeats=1)
-    kde_ll = protocol.sample_scores(model.predict_distribution(x_test).sample(2000), y_test)[
-        "kde_ll"
-    ]
-    theirs = 20 * script_ms(f"deepgp_jax.py --time --features {x.shape[1]}")
-    report(
-        f"LV-GP-GP on pol, to a kde_ll of {kde_ll:.2f}",
-        ours,
-        "JAX, 20,000 timed steps",
-        theirs,
-        "s",
-    )
+    """The default schedule, against JAX on the authors': 20,000 times a step that is timed."""
+    for stack, name in (("LV-GP-GP", "pol"), ("LV-GP-GP-GP", "pol"), ("LV-GP-GP-GP", "sml")):
+        x, y, x_test, y_test = protocol.regression_split(name, 0)
+        model = askance.DeepGP(stack)
+        ours = seconds(model.fit, x, y, repeats=1)
+        scores = protocol.sample_scores(model.predict_distribution(x_test).sample(2000), y_test)
+        theirs = 20 * script_ms(f"deepgp_jax.py --time --stack {stack} --features {x.shape[1]}")
+        what = f"{stack} on {name}, to a kde_ll of {scores['kde_ll']:.2f}"
+        report(what, ours, "JAX, 20,000 timed steps", theirs, "s")
 
 
 def main() -> None:

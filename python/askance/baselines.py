@@ -6,11 +6,11 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._autoencoder import Autoencoder
 from ._estimator import Names
 from ._running import Seed
 from ._scikit import ScikitEstimator, ScikitPredictor
 from ._tables import Array, TableLike, to_table, to_target
-from .autoencoder import Autoencoder
 
 
 class VAE(Autoencoder):

@@ -1,5 +1,6 @@
 #include "models/deep_gp/recipe.h"
 
+#include <array>
 #include <cmath>
 
 #include "train/trainer.h"
@@ -10,6 +11,17 @@ namespace {
 constexpr double kWarmUpSteps = 50;
 // Up to here, a step on all the rows costs about as much as one on a batch.
 constexpr Index kMaxCollapsedRows = 512;
+
+struct PilotStart {
+  double lengthscale, signal, noise;
+};
+// The marginal likelihood often has an optimum for each of these readings of the rows.
+constexpr std::array<PilotStart, 4> kPilotStarts = {{
+    {.lengthscale = 1, .signal = 1, .noise = 0.1},      // noisy
+    {.lengthscale = 1, .signal = 10, .noise = 1e-6},    // free of noise
+    {.lengthscale = 3, .signal = 100, .noise = 1e-3},   // nearly a polynomial
+    {.lengthscale = 0.25, .signal = 1, .noise = 0.01},  // rough
+}};
 
 void use_fast_schedule(DeepGpRecipe& recipe, Index rows) {
   recipe.diagonal = recipe.carry_latent = recipe.cosine = recipe.averages_first_steps = true;
@@ -88,7 +100,7 @@ DeepGpRecipe::DeepGpRecipe(const DeepGPOptions& options, Index rows) {
   apply_choices(*this, options, rows);
   // The jitter scales with the amplitude, which on a smooth function is far above the noise.
   if (collapsed && precision == Precision::kFloat64) {
-    inducing_jitter = 1e-12;
+    inducing_jitter = 1e-11;
     noise_floor = 1e-8;
   }
   if (options.training.warm_start) {
@@ -110,19 +122,17 @@ DeepGpRecipe DeepGpRecipe::first_stage() const {
   return plain;
 }
 
-// The marginal likelihood often has one optimum for each reading of the rows.
 std::vector<DeepGpRecipe> DeepGpRecipe::pilots() const {
   if (!collapsed || steps < 4) return {};
-  DeepGpRecipe noisy = *this;
-  noisy.steps = std::min<Index>(steps / 4, 100);
-  DeepGpRecipe smooth = noisy;
-  smooth.lengthscale = 3;
-  smooth.signal = 100;
-  smooth.noise = 1e-3;
-  DeepGpRecipe rough = noisy;
-  rough.lengthscale = 0.25;
-  rough.noise = 1e-2;
-  return {noisy, smooth, rough};
+  std::vector<DeepGpRecipe> all;
+  for (const PilotStart& start : kPilotStarts) {
+    DeepGpRecipe& pilot = all.emplace_back(*this);
+    pilot.steps = std::min<Index>(steps / 4, 100);
+    pilot.lengthscale = start.lengthscale;
+    pilot.signal = start.signal;
+    pilot.noise = start.noise;
+  }
+  return all;
 }
 
 double DeepGpRecipe::adam_rate_at(Index step) const {

@@ -146,6 +146,14 @@ def test_a_deep_stack_follows_the_heavier_rows():
     assert model.predict(x).mean() == pytest.approx(0.9, abs=0.03)
 
 
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_rows_that_nearly_coincide_do_not_upset_the_exact_gp(kernel):
+    x = np.repeat(normal_rows(10, 2), 4, axis=0) + 1e-6 * normal_rows(40, 2, seed=1)
+    model = DeepGP("GP", kernel=kernel).fit(x, np.sin(3 * x[:, 0]))
+    assert model.n_rollbacks_ == 0
+    np.testing.assert_allclose(model.predict(x), np.sin(3 * x[:, 0]), atol=1e-3)
+
+
 def branin(x):
     a, b = x.T
     bowl = (b - 5.1 / (4 * np.pi**2) * a**2 + 5 / np.pi * a - 6) ** 2
