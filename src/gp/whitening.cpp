@@ -5,13 +5,19 @@
 #include "compute/product.h"
 
 namespace askance {
+namespace {
+
+// Up to here, rounding alone can make a factorisation fail, and more jitter changes no answer.
+constexpr double kRoundingJitter = 1e-9;
+
+}  // namespace
 
 template <class T>
 Whitening<T>::Whitening(Parameters<T>& parameters, const std::string& name,
                         const KernelShape& shape, double jitter)
     : p_(parameters),
       kernel_(parameters, name, shape),
-      jitter_(jitter),
+      least_jitter_(jitter),
       inverse_(parameters.add_prepared(shape.points, shape.points)),
       wide_inverse_(parameters.add_wide_prepared(shape.points, shape.points)),
       outer_sum_(parameters.add_sum(shape.points, shape.points)) {}
@@ -20,9 +26,13 @@ template <class T>
 bool Whitening<T>::prepare(ThreadPool& pool) {
   const ScratchScope scope;
   kernel_.prepare(pool);
-  const View<double> gram = scratch_copy(kernel_.gram());
-  add_to_diagonal(gram, jitter_);
-  if (!invert_cholesky(inverse_factor(), gram)) return false;
+  const View<double> gram = scratch_like(kernel_.gram());
+  for (jitter_ = least_jitter_;; jitter_ *= 10) {
+    copy(gram, kernel_.gram());
+    add_to_diagonal(gram, jitter_);
+    if (invert_cholesky(inverse_factor(), gram)) break;
+    if (jitter_ == 0 || jitter_ > kRoundingJitter) return false;
+  }
   Narrow<T>{p_[inverse_], inverse_factor()}.run();
   return true;
 }

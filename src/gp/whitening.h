@@ -37,7 +37,8 @@ class Whitening {
  private:
   const Parameters<T>& p_;
   Kernel<T> kernel_;
-  double jitter_;
+  double least_jitter_;
+  double jitter_ = 0;  // that the last factorisation needed
   Slot inverse_, wide_inverse_, outer_sum_;
 };
 

@@ -100,7 +100,7 @@ DeepGpRecipe::DeepGpRecipe(const DeepGPOptions& options, Index rows) {
   apply_choices(*this, options, rows);
   // The jitter scales with the amplitude, which on a smooth function is far above the noise.
   if (collapsed && precision == Precision::kFloat64) {
-    inducing_jitter = 1e-11;
+    inducing_jitter = 1e-12;
     noise_floor = 1e-8;
   }
   if (options.training.warm_start) {
