@@ -11,10 +11,17 @@ struct Interval {
   double high;
 };
 
+/// The least and the greatest value that a target can take. An empty one is no bound.
+struct Bounds {
+  std::optional<double> lower;
+  std::optional<double> upper;
+};
+
 struct PredictiveRows;
 
 /// The predictive distributions of a table's rows, in the target's own units. A row's results do
-/// not depend on the other rows. Each `y` has a value for each row, and NaN gives NaN.
+/// not depend on the other rows. Each `y` has a value for each row, and NaN gives NaN. A
+/// Regressor's quantiles, intervals and samples are values that its target can take.
 ///
 /// Small tables are predicted once. For large ones only the cells are kept, and each query predicts
 /// them again, a tile at a time.
@@ -23,6 +30,8 @@ class Distribution {
   explicit Distribution(std::shared_ptr<const PredictiveRows> rows) : rows_(std::move(rows)) {}
 
   Index rows() const;
+  /// The distributions of the given rows, in that order.
+  Distribution select(std::span<const Index> rows) const;
 
   std::vector<double> mean(const Runtime& runtime = {}) const;
   std::vector<double> deviation(const Runtime& runtime = {}) const;
@@ -31,8 +40,11 @@ class Distribution {
   /// The rest: the squares of the two add up to that of `deviation`.
   std::vector<double> noise_deviation(const Runtime& runtime = {}) const;
 
+  /// At a point mass, or for a target on a lattice, this is the logarithm of the chance of `y`.
   std::vector<double> log_density(std::span<const double> y, const Runtime& runtime = {}) const;
+  /// The chance of at most `y`.
   std::vector<double> cdf(std::span<const double> y, const Runtime& runtime = {}) const;
+  /// The continuous ranked probability score. Lower is better.
   std::vector<double> crps(std::span<const double> y, const Runtime& runtime = {}) const;
 
   /// (rows, levels), for levels strictly between 0 and 1.
@@ -44,6 +56,9 @@ class Distribution {
                                                      const Runtime& runtime = {}) const;
   /// (rows, count)
   Array sample(Index count, uint64_t seed, const Runtime& runtime = {}) const;
+
+  /// For bindings to other languages.
+  const PredictiveRows& contents() const { return *rows_; }
 
  private:
   std::shared_ptr<const PredictiveRows> rows_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "askance/dataset.h"
 #include "askance/distribution.h"
 
 namespace askance {
@@ -9,6 +10,25 @@ enum class Effort { kFast, kDefault, kThorough };
 struct RegressorOptions : PredictorOptions {
   /// Trades time for accuracy.
   Effort effort = Effort::kDefault;
+  /// The target's bounds. Without this, they are inferred where the rows show them.
+  std::optional<Bounds> support;
+};
+
+/// The values that a Regressor's target can take.
+struct SupportSummary {
+  Bounds bounds;
+  /// Every value is a multiple of this, unless it is zero.
+  double step = 0;
+  /// Values that many targets share exactly, the commonest first.
+  std::vector<double> point_masses;
+};
+
+/// Each column's part in each prediction. A row's parts and the baseline add up to its prediction.
+struct Attribution {
+  /// The mean prediction for some typical training rows.
+  double baseline = 0;
+  /// (rows, columns of the training table)
+  Array parts;
 };
 
 /// One kind of model in a Regressor's mixture.
@@ -29,18 +49,28 @@ struct Scored {
 /// `i` below `count`, from any processes of this release.
 using MemberDelegate = std::function<std::vector<std::string>(const std::string& job, Index count)>;
 
-/// Predictive distributions with nothing to tune: a validation-weighted mixture of GP models.
+/// Predictive distributions with nothing to tune: a validation-weighted mixture of GP models and
+/// boosted trees.
 class Regressor : public Predictor {
  public:
   explicit Regressor(const Model& model);
 
-  /// Rows whose target is NaN are left out.
+  /// Rows whose target is NaN, or whose weight is zero, are left out.
+  static Regressor fit(const Dataset& data, const RegressorOptions& options = {},
+                       const Runtime& runtime = {}, const MemberDelegate& delegate = {});
   static Regressor fit(const Table& rows, std::span<const double> target,
                        const RegressorOptions& options = {}, const Runtime& runtime = {},
                        const MemberDelegate& delegate = {});
   static std::string train_member(std::string_view job, Index index, const Runtime& runtime = {});
 
-  /// How unlike the training rows each input is.
+  /// The same model, with its intervals and p-values calibrated on these rows alone. They hold for
+  /// rows like these, provided that the model was not fitted on them.
+  Regressor calibrate(const Dataset& data, const Runtime& runtime = {}) const;
+
+  /// Each column's part in each row's mean, as sampled Shapley values.
+  Attribution explain(const Table& rows, const Runtime& runtime = {}) const;
+  /// How unlike the training rows each input is. An unreadable cell counts, and being later does
+  /// not.
   Scored unfamiliarity(const Table& rows, const Runtime& runtime = {}) const;
   /// How unlikely each target is, given its row. NaN gives NaN.
   Scored surprise(const Table& rows, std::span<const double> target,
@@ -48,6 +78,7 @@ class Regressor : public Predictor {
   /// The least that `surprise` can give.
   double smallest_p_value() const;
 
+  SupportSummary support() const;
   std::vector<MemberSummary> members() const;
   /// For each column of the training table, its share of how far predictions move when a column is
   /// taken from another row.

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from ._findings import Findings
     from ._inputs import read_table
     from ._loading import load
-    from ._scikit import Detector, Regressor
+    from ._scikit import Detector, Regressor, crps_scorer
     from ._warnings import AskanceWarning
+    from .attribution import Attribution
     from .autoencoder import GPVAE
     from .deep_gp import DeepGP
     from .detector import Explanation
@@ -25,6 +26,7 @@ __version__ = "0.1.0"
 __all__ = [
     "GPVAE",
     "AskanceWarning",
+    "Attribution",
     "DeepGP",
     "Detector",
     "Distribution",
@@ -34,6 +36,7 @@ __all__ = [
     "Regressor",
     "baselines",
     "check",
+    "crps_scorer",
     "detect",
     "drift",
     "evaluate",
@@ -47,6 +50,7 @@ __all__ = [
 # Names are imported on first use, since scikit-learn takes a second and `askance --help` must not.
 _MODULES = {
     "AskanceWarning": "_warnings",
+    "Attribution": "attribution",
     "Classifier": "classifier",
     "DeepGP": "deep_gp",
     "Detector": "_scikit",
@@ -57,6 +61,7 @@ _MODULES = {
     "GPVAE": "autoencoder",
     "Regressor": "_scikit",
     "check": "_check",
+    "crps_scorer": "_scikit",
     "detect": "_commands.detecting",
     "drift": "_drift",
     "evaluate": "_commands.evaluating",

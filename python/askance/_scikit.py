@@ -6,10 +6,14 @@ most of a small job's time.
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OutlierMixin, RegressorMixin
+from sklearn.metrics import r2_score
 
 from . import detector, regressor
 from ._estimator import Estimator
+from ._tables import TableLike, to_target, to_weights
 from .distribution import Predictor
 
 
@@ -21,7 +25,38 @@ class ScikitEstimator(Estimator, BaseEstimator):
 
 
 class ScikitPredictor(Predictor, RegressorMixin, ScikitEstimator):
-    pass
+    def score(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The coefficient of determination (R²) of the means, over the rows that have a target."""
+        known, targets, weights = _scored_rows(X, y, sample_weight)
+        return float(r2_score(targets[known], self.predict(X)[known], sample_weight=weights))
+
+
+def crps_scorer(
+    estimator: Any, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+) -> float:
+    """Minus the mean CRPS over the rows that have a target, so that greater is better.
+
+    It is a scikit-learn scorer for a `Regressor`, a `DeepGP`, or a `Pipeline` that ends in one.
+
+    Examples
+    --------
+    >>> cross_val_score(pipeline, X, y, scoring=askance.crps_scorer)
+    """
+    known, targets, weights = _scored_rows(X, y, sample_weight)
+    model = getattr(estimator, "best_estimator_", estimator)
+    scores = model.predict(X, return_distribution=True).crps(targets)
+    return -float(np.average(scores[known], weights=weights))
+
+
+def _scored_rows(X: TableLike, y: Any, sample_weight: Any) -> tuple[Any, Any, Any]:
+    """Which rows have a target, all the targets, and the weights of those rows or None."""
+    targets = to_target(np.asarray(y)[:, 0] if np.shape(y)[1:] == (1,) else y)
+    known, weights = ~np.isnan(targets), to_weights(sample_weight, X)
+    if not known.any():
+        raise ValueError("no row has a target to score")
+    if sample_weight is not None and len(weights) != len(targets):
+        raise ValueError(f"sample_weight has {len(weights)} weights for {len(targets)} rows")
+    return known, targets, None if sample_weight is None else weights[known]
 
 
 class Detector(detector.Detector, OutlierMixin, ScikitEstimator):

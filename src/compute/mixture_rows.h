@@ -17,6 +17,10 @@ struct Mixture {
     return {weights.row_range(first, count), means.row_range(first, count),
             variances.row_range(first, count)};
   }
+  Mixture col_range(Index first, Index count) const {
+    return {weights.col_range(first, count), means.col_range(first, count),
+            variances.col_range(first, count)};
+  }
 };
 
 template <class T>

@@ -19,6 +19,14 @@ View<double> moments(const Mixture<double>& mixture) {
   return out;
 }
 
+void normalise_weights(const Mixture<double>& mixture) {
+  const ScratchScope scope;
+  const View<double> sums = scratch<double>(1, mixture.cols());
+  ColumnDots<double>{sums[0], mixture.weights}.run();
+  for (double& sum : sums.span()) sum = 1 / sum;
+  Hadamard<double>{mixture.weights, mixture.weights, sums.repeated(mixture.components())}.run();
+}
+
 View<double> quantiles(const Mixture<double>& mixture, std::span<const double> levels) {
   const View<double> out = scratch<double>(std::ssize(levels), mixture.cols());
   // The mean and a typical distance from it, which a light, broad component cannot inflate
@@ -37,6 +45,12 @@ View<double> quantiles(const Mixture<double>& mixture, std::span<const double> l
     for (Index i = 0; i < out.cols; ++i) out[l][i] = both[0][i] + score * both[1][i];
     MixtureQuantile<double>{out[l], mixture, levels[l]}.run();
   }
+  return out;
+}
+
+View<double> cdf_rows(const Mixture<double>& mixture, In<double> points) {
+  const View<double> out = scratch_like(points);
+  for (Index r = 0; r < out.rows; ++r) MixtureCdf<double>{out[r], mixture, points[r]}.run();
   return out;
 }
 

@@ -12,29 +12,29 @@ namespace {
 
 // Squared distances between features must stay finite in float.
 constexpr double kLargestFeature = 1e12;
-constexpr double kCycleRadius = 0.25;
-constexpr double kFiveYears = 5 * 365.25 * 86400;
-constexpr Index kSigns = 32;
-// A level's effect is shrunk as if this many average rows had the level too.
-constexpr double kEffectPriorRows = 5;
+// Beyond this, one-hot features would outnumber the others.
+constexpr Index kOneHotLevels = 32;
+constexpr Index kEncodingFolds = 5;
+// A level's mean is shrunk as if this many average rows had the level too.
+constexpr double kPriorRows = 5;
 
 template <class T>
 void encode_level(const ColumnModel& model, Index level, View<T> out,
-                  const std::vector<double>& effects, bool own) {
+                  const std::vector<double>& means, bool own) {
   const Index levels = std::ssize(model.levels);
-  if (levels <= ColumnModel::kMaxOneHotLevels) {
+  if (model.coding == LevelCoding::kOneHot) {
     for (Index f = 0; f < levels; ++f) *out[f] = f == level ? std::numbers::sqrt2_v<T> / 2 : 0;
     return;
   }
   const Index others = level < levels ? model.counts[level] - (own ? 1 : 0) : 0;
   *out[0] = static_cast<T>(0.5 * std::log1p(others) / std::log1p(model.counts[0]));
-  if (!effects.empty()) {
-    *out[1] = static_cast<T>(level < levels ? effects[level] : 0);
-    return;
-  }
+  if (model.coding == LevelCoding::kTargetEncoding)
+    *out[1] = static_cast<T>(level < levels ? means[level] : 0);
+  if (model.coding != LevelCoding::kSigns) return;
   // A level that no other row has is as good as unseen, and all of those share one code.
   const uint64_t signs = Random().bits_at(static_cast<uint64_t>(others > 0 ? level : levels));
-  for (Index f = 0; f < kSigns; ++f) *out[1 + f] = ((signs >> f) & 1) != 0 ? T{0.125} : T{-0.125};
+  for (Index f = 0; f < model.signs; ++f)
+    *out[1 + f] = ((signs >> f) & 1) != 0 ? T{0.125} : T{-0.125};
 }
 
 }  // namespace
@@ -42,19 +42,20 @@ void encode_level(const ColumnModel& model, Index level, View<T> out,
 Index ColumnModel::width() const {
   if (!used()) return 0;
   if (!is_category()) return 1 + 2 * std::ssize(cycles);
-  if (std::ssize(levels) <= kMaxOneHotLevels) return std::ssize(levels);
-  return effects.empty() ? 1 + kSigns : 2;
+  if (coding == LevelCoding::kOneHot) return std::ssize(levels);
+  return coding == LevelCoding::kSigns ? 1 + signs : coding == LevelCoding::kFrequency ? 1 : 2;
 }
 
-void ColumnModel::fit_target_encoding(const Table& table, const Column& column,
-                                      std::span<const float> target) {
-  if (std::ssize(levels) <= kMaxOneHotLevels) return;
-  const auto effects_without = [&](Index fold) {
+void ColumnModel::fit_coding(LevelCoding many, const Table& table, const Column& column,
+                             std::span<const float> target) {
+  coding = std::ssize(levels) <= kOneHotLevels ? LevelCoding::kOneHot : many;
+  if (coding != LevelCoding::kTargetEncoding) return;
+  const auto means_without = [&](Index fold) {
     std::vector<double> sums(levels.size());
-    std::vector<double> rows(levels.size(), kEffectPriorRows);
+    std::vector<double> rows(levels.size(), kPriorRows);
     Index row = 0;
     reader(column).scan(table, [&](double level) {
-      if (!std::isnan(level) && fold_of(row, kEffectFolds) != fold) {
+      if (!std::isnan(level) && fold_of(row, kEncodingFolds) != fold) {
         sums[static_cast<size_t>(level)] += target[row];
         ++rows[static_cast<size_t>(level)];
       }
@@ -63,15 +64,39 @@ void ColumnModel::fit_target_encoding(const Table& table, const Column& column,
     for (size_t level = 0; level < sums.size(); ++level) sums[level] /= rows[level];
     return sums;
   };
-  effects = effects_without(-1);
-  for (Index fold = 0; fold < kEffectFolds; ++fold) fold_effects.push_back(effects_without(fold));
+  target_means = means_without(-1);
+  for (Index fold = 0; fold < kEncodingFolds; ++fold) fold_means.push_back(means_without(fold));
+}
+
+void ColumnModel::fit_words(const Table& table, const Column& column) {
+  const bool free_text = !used() && format.kind == ColumnKind::kCategory;
+  if (!free_text && !(used() && coding != LevelCoding::kOneHot)) return;
+  vocabulary = Vocabulary(table, column);
+  if (!free_text || vocabulary.size() == 0) return;
+  left_out.clear();
+  kind = format.kind = ColumnKind::kText;
+  lowest = INFINITY;
+  reader(column).scan(table, [&](double words) {
+    gaps += std::isnan(words) ? 1 : 0;
+    lowest = std::fmin(lowest, words);
+    highest = std::fmax(highest, words);
+  });
+  centre = lowest;
+  scale = std::max(highest - lowest, 1.0);
+  differing = highest > lowest ? table.rows() : 0;
+}
+
+CellReader ColumnModel::reader(const Column& column, const ColumnFormat& written) const {
+  if (kind != ColumnKind::kText) return ColumnType::reader(column, written);
+  return {column,
+          [](const std::string& text) { return static_cast<double>(split_words(text).size()); }};
 }
 
 double ColumnModel::standardise(double cell) const {
   if (std::isnan(cell)) return cell;
   // New rows are usually later than the training rows, and that alone is not strange.
   if (kind == ColumnKind::kTime && cell > highest) {
-    cell = std::max(highest, cell - std::max(kFiveYears, highest - lowest));
+    cell = std::max(highest, cell - std::max(grace, highest - lowest));
   }
   if (is_constant()) return cell == centre || cell == static_cast<float>(centre) ? 0 : 1;
   return std::clamp((cell - centre) / scale, -kLargestFeature, kLargestFeature);
@@ -79,7 +104,7 @@ double ColumnModel::standardise(double cell) const {
 
 double ColumnModel::likeliest_level(In<float> features) const {
   Index best = 0;
-  for (Index level = 1; level < features.rows && std::ssize(levels) <= kMaxOneHotLevels; ++level) {
+  for (Index level = 1; level < features.rows && coding == LevelCoding::kOneHot; ++level) {
     if (*features[level] > *features[best]) best = level;
   }
   return static_cast<double>(best);
@@ -96,9 +121,9 @@ void ColumnModel::encode(const double* cells, View<T> features, Index own_first)
         fill(out, static_cast<T>(kMissing));
         continue;
       }
-      const bool folded = own && !fold_effects.empty();
+      const bool folded = own && !fold_means.empty();
       encode_level(*this, static_cast<Index>(cells[i]), out,
-                   folded ? fold_effects[fold_of(own_first + i, kEffectFolds)] : effects, own);
+                   folded ? fold_means[fold_of(own_first + i, kEncodingFolds)] : target_means, own);
     }
     return;
   }
@@ -116,8 +141,8 @@ void ColumnModel::encode(const double* cells, View<T> features, Index own_first)
   for (Index c = 0; c < std::ssize(cycles); ++c) {
     for (Index i = 0; i < n; ++i) {
       const double angle = 2 * std::numbers::pi * std::fmod(cells[i], cycles[c]) / cycles[c];
-      features[1 + 2 * c][i] = static_cast<T>(kCycleRadius * std::cos(angle));
-      features[2 + 2 * c][i] = static_cast<T>(kCycleRadius * std::sin(angle));
+      features[1 + 2 * c][i] = static_cast<T>(cycle_radius * std::cos(angle));
+      features[2 + 2 * c][i] = static_cast<T>(cycle_radius * std::sin(angle));
     }
   }
 }
@@ -128,6 +153,8 @@ template void ColumnModel::encode(const double*, View<double>, Index) const;
 void ColumnModel::serialize(const Node& node) {
   ColumnType::serialize(node);
   if (!used()) return;
+  if (node.loading() ? node.has("vocabulary") : vocabulary.size() > 0)
+    vocabulary.serialize(node.child("vocabulary"));
   if (!is_category()) {
     node.field("centre", centre);
     node.bounded("scale", scale, std::numeric_limits<double>::min(),
@@ -136,14 +163,19 @@ void ColumnModel::serialize(const Node& node) {
     node.field("highest", highest);
     node.bounded("differing", differing, 0, kMaxRows);
     node.field("cycles", cycles);
+    if (!cycles.empty()) node.bounded("cycle_radius", cycle_radius, 0, 1e6);
+    if (kind == ColumnKind::kTime) node.bounded("grace", grace, 0, 1e300);
     require(cycles.size() <= 3 &&
                 std::ranges::all_of(cycles, [](double period) { return period >= 1; }),
             "the model file is damaged: column '", name, "' has impossible cycles");
     return;
   }
-  node.field("effects", effects);
-  require(effects.empty() || effects.size() == levels.size(),
-          "the model file is damaged: the levels of column '", name, "' do not add up");
+  node.choice("coding", coding, {"one-hot", "signs", "target encoding", "frequency"});
+  if (coding == LevelCoding::kSigns) node.bounded("signs", signs, 1, 64);
+  if (coding != LevelCoding::kTargetEncoding) return;
+  node.field("target_means", target_means);
+  require(target_means.size() == levels.size(), "the model file is damaged: the levels of column '",
+          name, "' do not add up");
 }
 
 }  // namespace askance

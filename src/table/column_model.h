@@ -3,8 +3,17 @@
 #include "askance/table.h"
 #include "compute/matrix.h"
 #include "table/column_type.h"
+#include "table/words.h"
 
 namespace askance {
+
+// How a category's levels become features.
+enum class LevelCoding {
+  kOneHot,
+  kSigns,           // frequency, and a code of random signs, which are nearly equidistant
+  kTargetEncoding,  // frequency, and the level's mean target
+  kFrequency,       // for a model that learns about the levels themselves
+};
 
 // What was learned about one column, and how its cells become features: numbers that do not depend
 // on the column's units, and between which distances mean something.
@@ -13,21 +22,26 @@ namespace askance {
 //   constant         0, or 1 for any other value
 //   time             its share of the training range, and a point on a circle for each cycle
 //   few levels       one-hot, so that any two levels are at distance 1
-//   many levels      how rare the level is, and a code of random signs (nearly equidistant) or,
-//                    where there is a target, the level's effect on it
+//   many levels      see LevelCoding
+//   text             its number of words
 struct ColumnModel : ColumnType {
-  static constexpr Index kMaxOneHotLevels = 32;
-  static constexpr Index kEffectFolds = 5;
-
   double centre = 0;
   double scale = 1;
   double lowest = 0;
   double highest = 0;
-  Index differing = 0;          // cells that are not `centre`
-  std::vector<double> cycles;   // periods, in seconds
-  std::vector<double> effects;  // of each level
+  Index differing = 0;         // cells that are not `centre`
+  std::vector<double> cycles;  // periods, in seconds
+  // A whole turn of a cycle counts for as much as half of the training range.
+  double cycle_radius = 0.25;
+  // New rows are usually later than the training rows, and that alone is not strange. For this many
+  // seconds, or the length of the training range if that is longer, a time counts as its end.
+  double grace = 5 * 365.25 * 86400;
+  LevelCoding coding = LevelCoding::kOneHot;
+  Index signs = 32;
+  Vocabulary vocabulary;
+  std::vector<double> target_means;  // of each level
   // A training row must not see its own target: these leave out one fold of the rows each.
-  std::vector<std::vector<double>> fold_effects;
+  std::vector<std::vector<double>> fold_means;
 
   bool is_constant() const { return !is_category() && differing == 0; }
   // Whether the features are a code that is scaled as a whole, and never warped.
@@ -36,8 +50,15 @@ struct ColumnModel : ColumnType {
   // The range of a feature in training.
   double span() const { return coded() ? 1 : (highest - lowest) / scale; }
 
-  // Of a category with many levels. `target` is standardised.
-  void fit_target_encoding(const Table& table, const Column& column, std::span<const float> target);
+  // Gives a category with many levels this coding. `target` is standardised, if the coding needs
+  // it.
+  void fit_coding(LevelCoding many, const Table& table, const Column& column,
+                  std::span<const float> target);
+  // Finds the vocabulary of a category with many levels, or of a column that was left out as free
+  // text. If it has one, such a column is used after all.
+  void fit_words(const Table& table, const Column& column);
+  CellReader reader(const Column& column) const { return reader(column, format); }
+  CellReader reader(const Column& column, const ColumnFormat& written) const;
 
   // The first feature of a cell that is no category, and the cell that such a feature stands for.
   double standardise(double cell) const;

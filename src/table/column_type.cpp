@@ -50,8 +50,8 @@ void ColumnType::serialize(const Node& node) {
   node.bounded("gaps", gaps, 0, kMaxRows);
   node.bounded("unreadable", unreadable, 0, kMaxRows);
   askance::serialize(node.child("format"), format);
-  require(!used() || (format.kind == kind && kind != ColumnKind::kText),
-          "the model file is damaged: column '", name, "' is of no one kind");
+  require(!used() || format.kind == kind, "the model file is damaged: column '", name,
+          "' is of no one kind");
   if (!used() || !is_category()) return;
   node.field("exact_levels", exact_levels);
   node.field("levels", levels);

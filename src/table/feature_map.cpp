@@ -11,8 +11,9 @@ constexpr Index kImputerSample = 640;
 }  // namespace
 
 FeatureMap::FeatureMap(const Table& table, const ColumnOptions& options,
-                       std::span<const float> target, Random random, ThreadPool& pool)
-    : schema_(table, options, target, random.fork(0), pool), flags_missing_(!target.empty()) {
+                       std::span<const float> target, bool tokens, Random random, ThreadPool& pool)
+    : schema_(table, options, target, random.fork(0), pool, tokens),
+      flags_missing_(tokens || !target.empty()) {
   const ScratchScope scope;
   const MatchedTable sample(schema_,
                             table.select(random.fork(1).choose(kImputerSample, table.rows())));

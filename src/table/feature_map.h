@@ -20,7 +20,13 @@ class FeatureMap {
  public:
   FeatureMap() = default;
   FeatureMap(const Table& table, const ColumnOptions& options, std::span<const float> target,
-             Random random, ThreadPool& pool);
+             Random random, ThreadPool& pool)
+      : FeatureMap(table, options, target, false, random, pool) {}
+  // For an `InputMap`. A category with many levels is only their frequency here, and text is used.
+  static FeatureMap with_tokens(const Table& table, const ColumnOptions& options, Random random,
+                                ThreadPool& pool) {
+    return {table, options, {}, true, random, pool};
+  }
 
   const Schema& schema() const { return schema_; }
   const std::vector<FeatureInfo>& info() const { return info_; }
@@ -41,6 +47,8 @@ class FeatureMap {
   void serialize(const Node& node);
 
  private:
+  FeatureMap(const Table& table, const ColumnOptions& options, std::span<const float> target,
+             bool tokens, Random random, ThreadPool& pool);
   void describe();
 
   Schema schema_;

@@ -14,7 +14,7 @@ constexpr Index kColumnsATask = 8;
 }  // namespace
 
 Schema::Schema(const Table& table, const ColumnOptions& options, std::span<const float> target,
-               Random random, ThreadPool& pool)
+               Random random, ThreadPool& pool, bool tokens)
     : columns_(table.columns().size()), rows_(whole_rows(table)), named_(table.named()) {
   require(table.rows() >= 2, "at least 2 rows are needed to fit a model, and the table has ",
           table.rows(), " (n_samples = ", table.rows(), ")");
@@ -27,26 +27,31 @@ Schema::Schema(const Table& table, const ColumnOptions& options, std::span<const
   std::vector<Index> picks = random.choose(kMedianSample, table.rows());
   std::sort(picks.begin(), picks.end());
   const Table sample = table.select(std::move(picks));
+  const LevelCoding coding = tokens           ? LevelCoding::kFrequency
+                             : target.empty() ? LevelCoding::kSigns
+                                              : LevelCoding::kTargetEncoding;
   pool.for_ranges(std::ssize(columns_), kColumnsATask, [&](Index first, Index count) {
     for (Index c = first; c < first + count; ++c) {
-      columns_[c] = fit_column(table, sample, c, options, !target.empty());
-      if (!target.empty()) columns_[c].fit_target_encoding(table, table.columns()[c], target);
+      columns_[c] = fit_column(table, sample, c, options, tokens || !target.empty());
+      columns_[c].fit_coding(coding, table, table.columns()[c], target);
+      if (tokens) columns_[c].fit_words(table, table.columns()[c]);
     }
   });
   lay_out();
 }
 
 void Schema::lay_out() {
-  first_feature_ = {0};
+  first_feature_ = first_slot_ = {0};
   for (Index c = 0; c < std::ssize(columns_); ++c) {
     if (!columns_[c].used()) continue;
     used_.push_back(c);
     first_feature_.push_back(features() + columns_[c].width());
+    first_slot_.push_back(first_slot_.back() + columns_[c].vocabulary.slots());
   }
   require(!used_.empty(),
           "no column can be used: each is empty, ignored, an identifier or free text");
-  require(features() <= limits::kFeatures, "the columns need ", features(),
-          " features, and the limit is ", limits::kFeatures);
+  require(features() + first_slot_.back() <= limits::kFeatures, "the columns need ",
+          features() + first_slot_.back(), " features, and the limit is ", limits::kFeatures);
 }
 
 void Schema::serialize(const Node& node) {

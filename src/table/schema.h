@@ -11,9 +11,10 @@ namespace askance {
 class Schema {
  public:
   Schema() = default;
-  // `target` is standardised, or empty.
+  // `target` is standardised, or empty. A model that takes `tokens` learns about levels and words
+  // by itself, and needs no target here.
   Schema(const Table& table, const ColumnOptions& options, std::span<const float> target,
-         Random random, ThreadPool& pool);
+         Random random, ThreadPool& pool, bool tokens = false);
 
   const std::vector<ColumnModel>& columns() const { return columns_; }
   // The columns that the model uses, as positions in `columns()`.
@@ -22,6 +23,9 @@ class Schema {
   Index used_count() const { return std::ssize(used_); }
   Index first_feature(Index u) const { return first_feature_[u]; }
   Index features() const { return first_feature_.back(); }
+  // Where a column's words lie among the rows of a `WordedTable`'s cells, and how many rows it has.
+  Index first_word_row(Index u) const { return used_count() + first_slot_[u]; }
+  Index cell_rows() const { return first_word_row(used_count()); }
   Index rows() const { return rows_; }
   bool named() const { return named_; }
 
@@ -42,6 +46,7 @@ class Schema {
   std::vector<ColumnModel> columns_;
   std::vector<Index> used_;
   std::vector<Index> first_feature_;
+  std::vector<Index> first_slot_;
   Index rows_ = 0;
   bool named_ = false;
 };

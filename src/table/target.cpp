@@ -11,8 +11,10 @@ namespace askance {
 namespace {
 
 constexpr Index kQuantileSample = 10'000;
-// The 99th percentile must lie this many times further from the low end than the median does.
-constexpr double kWarpRatio = 40;
+// A target is warped if its long tail reaches this many times as far from the median as its short
+// one does. Its effects then tend to multiply.
+const double kSkewedRatio = 3;
+constexpr size_t kMinWarpRows = 20;
 // The deviation that a constant target is given, relative to its size.
 constexpr double kConstantSpread = 1e-9;
 
@@ -27,23 +29,7 @@ TargetScale::TargetScale(std::span<const double> y, bool may_warp) {
     deviation_ = kConstantSpread * (std::abs(lowest) > 1e-100 ? std::abs(lowest) : 1);
     return;
   }
-  for (const double side : {1.0, -1.0}) {
-    if (!may_warp || warped()) break;
-    const double origin = side > 0 ? lowest : highest;
-    std::vector<double> rise;
-    for (const Index row : Random().choose(kQuantileSample, std::ssize(y)))
-      rise.push_back(side * (y[row] - origin));
-    std::sort(rise.begin(), rise.end());
-    // Ties at the low end, such as zeros, say nothing about the magnitudes of the rest.
-    const std::span<const double> above(std::upper_bound(rise.begin(), rise.end(), 0.0),
-                                        rise.end());
-    if (above.size() < 20 || above[above.size() * 98 / 100] < kWarpRatio * above[above.size() / 2])
-      continue;
-    reach_ = std::min((highest - lowest) / above[above.size() / 20], 1e15);
-    knee_ = (highest - lowest) / reach_;
-    origin_ = origin;
-    side_ = side;
-  }
+  if (may_warp) choose_warp(y, lowest, highest);
   const auto n = static_cast<double>(y.size());
   const double first = warp(y[0]);
   double sum = 0;
@@ -52,6 +38,33 @@ TargetScale::TargetScale(std::span<const double> y, bool may_warp) {
   double squares = 0;
   for (const double value : y) squares += std::pow(warp(value) - mean_, 2);
   deviation_ = std::max(std::sqrt(squares / n), 1e-150);
+}
+
+// The knee of a shifted logarithm that makes two quantiles lie evenly about the median has a closed
+// form (the quantile estimate of a three-parameter lognormal's threshold).
+void TargetScale::choose_warp(std::span<const double> y, double lowest, double highest) {
+  for (const double side : {1.0, -1.0}) {
+    const double origin = side > 0 ? lowest : highest;
+    std::vector<double> rise;
+    for (const Index row : Random().choose(kQuantileSample, std::ssize(y)))
+      rise.push_back(side * (y[row] - origin));
+    std::sort(rise.begin(), rise.end());
+    // Ties at the low end, such as zeros, say nothing about the magnitudes of the rest.
+    const std::span<const double> above(std::upper_bound(rise.begin(), rise.end(), 0.0),
+                                        rise.end());
+    if (above.size() < kMinWarpRows) continue;
+    const double low = above[above.size() / 50];
+    const double middle = above[above.size() / 2];
+    const double high = above[above.size() * 49 / 50];
+    if (high - middle < kSkewedRatio * (middle > low ? middle - low : middle)) continue;
+    const double even = (middle * middle - low * high) / (low + high - 2 * middle);
+    const double knee = std::max(1 * even, above[above.size() / 20]);
+    reach_ = std::min((highest - lowest) / knee, 1e15);
+    knee_ = (highest - lowest) / reach_;
+    origin_ = origin;
+    side_ = side;
+    return;
+  }
 }
 
 double TargetScale::warp(double y) const {
@@ -74,6 +87,18 @@ double TargetScale::slope(double y) const {
   return 1 / (deviation_ * knee_ * (1 + std::clamp(side_ * (y - origin_) / knee_, 0.0, reach_)));
 }
 
+std::optional<std::pair<double, double>> TargetScale::restored_moments(double mean, double variance,
+                                                                       double reach) const {
+  const double spread = variance * deviation_ * deviation_;
+  if (!warped()) return std::pair(restore(mean), spread);
+  const double centre = side_ * (mean_ + deviation_ * mean);
+  const double margin = reach * std::sqrt(spread);
+  if (centre < margin || centre + margin > std::log1p(reach_)) return std::nullopt;
+  const double rise = std::expm1(centre + spread / 2);
+  return std::pair(origin_ + side_ * knee_ * rise,
+                   std::pow(knee_ * (1 + rise), 2) * std::expm1(spread));
+}
+
 void TargetScale::serialize(const Node& node) {
   node.field("mean", mean_);
   node.bounded("deviation", deviation_, 1e-300, 1e300);
@@ -81,6 +106,11 @@ void TargetScale::serialize(const Node& node) {
   node.field("origin", origin_);
   node.bounded("side", side_, -1, 1);
   node.bounded("reach", reach_, 0, 1e300);
+}
+
+double deviation_of(std::span<const double> y) {
+  const TargetScale plain(y, false);
+  return 1 / plain.slope(0);
 }
 
 void check_target(std::span<const double> y, Index rows) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,7 +11,7 @@ namespace askance {
 class Node;
 
 // The map between a target's own units and the standardised values that a model sees. It is linear
-// unless the target spans orders of magnitude; then it is logarithmic over the training range and
+// unless the target is skewed; then it is logarithmic over the training range and
 // linear beyond it, so that a wide prediction cannot explode.
 class TargetScale {
  public:
@@ -23,11 +24,16 @@ class TargetScale {
   double restore(double standard) const;
   // d standardise / dy
   double slope(double y) const;
+  // The mean and the variance of a restored Gaussian, unless the map changes its form within
+  // `reach` deviations.
+  std::optional<std::pair<double, double>> restored_moments(double mean, double variance,
+                                                            double reach) const;
 
   void serialize(const Node& node);
 
  private:
   double warp(double y) const;
+  void choose_warp(std::span<const double> y, double lowest, double highest);
 
   double mean_ = 0;
   double deviation_ = 1;
@@ -47,6 +53,9 @@ struct LabelledRows {
   std::vector<float> target;
   Index left_out = 0;
 };
+
+// The standard deviation, which is tiny but not zero for a constant.
+double deviation_of(std::span<const double> y);
 
 // Refuses a target of another length than the table, or with an infinite value.
 void check_target(std::span<const double> y, Index rows);

@@ -1,17 +1,13 @@
-#include <numbers>
-#include <numeric>
 #include <unordered_map>
 
 #include "compute/arithmetic.h"
+#include "compute/product.h"
+#include "models/intervals.h"
 #include "tasks/predictor.h"
 
 namespace askance {
 namespace {
 
-// Quadrature, where the target's scale is warped and closed forms do not apply.
-constexpr Index kMomentNodes = 41;
-constexpr double kMomentReach = 6;
-constexpr Index kScoreLevels = 160;
 // A highest-density region is made of cells of equal mass.
 constexpr double kMinCells = 200;
 constexpr double kMaxCells = 4000;
@@ -22,108 +18,57 @@ struct Spread {
   double model_share;
 };
 
-Spread warped_moments(const Mixture<double>& m, Index i, const TargetScale& scale, double middle) {
-  const double origin = scale.restore(middle);
-  double mass = 0;
-  double first = 0;
-  double second = 0;
-  for (Index node = 0; node < kMomentNodes; ++node) {
-    const double z = kMomentReach * (2 * static_cast<double>(node) / (kMomentNodes - 1) - 1);
-    const double height = std::exp(-z * z / 2);
-    for (Index c = 0; c < m.components(); ++c) {
-      const double weight = height * m.weights[c][i];
-      const double value = scale.restore(m.means[c][i] + z * std::sqrt(m.variances[c][i])) - origin;
-      mass += weight;
-      first += weight * value;
-      second += weight * value * value;
-    }
-  }
-  return {origin + first / mass, std::max(second / mass - std::pow(first / mass, 2), 0.0), 0};
-}
-
 template <class Pick>
 std::vector<double> map_spread(const PredictiveRows& rows, const Runtime& runtime,
                                const Pick& pick) {
-  const TargetScale& scale = rows.model->scale;
+  const TargetSpace space = rows.model->space();
   std::vector<double> out(rows.rows);
   rows.for_each(runtime, [&](const Prediction& p, Index first) {
-    const View<double> both = moments(p.mixture);
+    const View<double> latent = moments(p.mixture);
+    const View<double> both = space.moments(p.mixture);
     for (Index i = 0; i < both.cols; ++i) {
-      Spread spread = scale.warped() ? warped_moments(p.mixture, i, scale, both[0][i])
-                                     : Spread{scale.restore(both[0][i]),
-                                              both[1][i] / std::pow(scale.slope(0), 2), 0};
-      spread.model_share = std::min(p.model_variance[i] / both[1][i], 1.0);
-      out[first + i] = pick(spread);
+      const double model_share = std::min(p.model_variance[i] / latent[1][i], 1.0);
+      out[first + i] = pick(Spread{both[0][i], both[1][i], model_share});
     }
   });
   return out;
 }
 
-// Calls evaluate(mixture, the tile's targets, the same standardised, results) on each tile.
-template <class Evaluate>
-std::vector<double> at_targets(const PredictiveRows& rows, std::span<const double> y,
-                               const Runtime& runtime, const Evaluate& evaluate) {
+using Query = void (TargetSpace::*)(double*, const Mixture<double>&, std::span<const double>) const;
+
+std::vector<double> at_targets(const PredictiveRows& rows, Query query, std::span<const double> y,
+                               const Runtime& runtime) {
   require(std::ssize(y) == rows.rows, "there are ", y.size(), " targets for ", rows.rows, " rows");
+  const TargetSpace space = rows.model->space();
   std::vector<double> out(rows.rows);
   rows.for_each(runtime, [&](const Prediction& p, Index first) {
     const std::span<const double> own = y.subspan(first, p.mixture.cols());
-    const View<double> results = scratch_zeros<double>(1, p.mixture.cols());
-    evaluate(p.mixture, own, standardised(rows.model->scale, own)[0], results[0]);
+    const View<double> results = scratch<double>(1, p.mixture.cols());
+    (space.*query)(results[0], p.mixture, own);
     for (Index i = 0; i < results.cols; ++i)
       out[first + i] = std::isnan(own[i]) ? own[i] : results[0][i];
   });
   return out;
 }
 
-View<double> restored_quantiles(const Mixture<double>& mixture, std::span<const double> levels,
-                                const TargetScale& scale) {
-  const View<double> out = quantiles(mixture, levels);
-  for (Index l = 0; l < out.rows; ++l) {
-    for (double& value : out.span(l)) value = scale.restore(value);
+// The narrowest `kept` of the cells between consecutive edges, joined where they touch. The cells
+// on one point of a lattice share its spacing among them.
+std::vector<Interval> densest_cells(std::span<const double> edges, Index kept, double spacing) {
+  std::vector<std::pair<double, Index>> cells;  // width and position
+  for (Index cell = 0; cell + 1 < std::ssize(edges); ++cell) {
+    const double width = edges[cell + 1] - edges[cell];
+    const auto sharing =
+        std::max<Index>(std::ssize(std::ranges::equal_range(edges, edges[cell])), 1);
+    cells.emplace_back(width > 0 ? width : spacing / static_cast<double>(sharing), cell);
   }
-  return out;
-}
-
-// The integral of (F(t) - [t > y])^2, by a two-point Gauss rule between consecutive quantiles and
-// y. The levels crowd towards 0 and 1, since a thin tail can reach across orders of magnitude.
-void add_warped_crps(double* out, const Mixture<double>& m, std::span<const double> y,
-                     const TargetScale& scale) {
-  std::vector<double> levels = midpoints(kScoreLevels);
-  for (double& level : levels)
-    level -= std::sin(2 * std::numbers::pi * level) / (2 * std::numbers::pi);
-  const View<double> q = restored_quantiles(m, levels, scale);
-  // The quantiles, with y in its place among them
-  const auto edge = [&](Index l, Index i) {
-    return std::min(std::max(y[i], l > 0 ? q[l - 1][i] : -1e300), l < q.rows ? q[l][i] : 1e300);
-  };
-  const View<double> nodes = scratch<double>(1, q.cols);
-  const View<double> below = scratch_like(nodes);
-  for (Index l = 0; l < q.rows; ++l) {
-    for (const double side : {-std::numbers::inv_sqrt3, std::numbers::inv_sqrt3}) {
-      const ScratchScope scope;
-      for (Index i = 0; i < q.cols; ++i)
-        nodes[0][i] = std::lerp(edge(l, i), edge(l + 1, i), (1 + side) / 2);
-      MixtureCdf<double>{below[0], m, standardised(scale, nodes.span())[0]}.run();
-      for (Index i = 0; i < q.cols; ++i) {
-        const double miss = below[0][i] - (nodes[0][i] > y[i] ? 1 : 0);
-        out[i] += miss * miss * (edge(l + 1, i) - edge(l, i)) / 2;
-      }
-    }
-  }
-}
-
-// The narrowest `kept` of the cells between consecutive edges, joined where they touch.
-std::vector<Interval> densest_cells(In<double> edges, Index col, Index kept) {
-  const auto width = [&](Index cell) { return edges[cell + 1][col] - edges[cell][col]; };
-  std::vector<Index> cells(edges.rows - 1);
-  std::iota(cells.begin(), cells.end(), 0);
-  std::ranges::stable_sort(cells, {}, width);
-  cells.resize(kept);
   std::ranges::sort(cells);
+  cells.resize(kept);
+  std::ranges::sort(cells, {}, &std::pair<double, Index>::second);
   std::vector<Interval> region;
-  for (Index i = 0; i < kept; ++i) {
-    if (i == 0 || cells[i] > cells[i - 1] + 1) region.push_back({edges[cells[i]][col], 0});
-    region.back().high = edges[cells[i] + 1][col];
+  for (const auto& [width, cell] : cells) {
+    if (region.empty() || edges[cell] > region.back().high + 1.5 * spacing)
+      region.push_back({edges[cell], 0});
+    region.back().high = edges[cell + 1];
   }
   return region;
 }
@@ -131,6 +76,18 @@ std::vector<Interval> densest_cells(In<double> edges, Index col, Index kept) {
 }  // namespace
 
 Index Distribution::rows() const { return rows_->rows; }
+
+Distribution Distribution::select(std::span<const Index> rows) const {
+  const auto out =
+      std::make_shared<PredictiveRows>(rows_->model, std::ssize(rows), rows_->keeps_cells);
+  for (Index i = 0; i < out->rows; ++i) {
+    require_between("a selected row", rows[i], 0, rows_->rows - 1);
+    copy(out->kept.col_range(i, 1), rows_->kept.col_range(rows[i], 1));
+    out->keys[i] = rows_->keys[rows[i]];
+    out->relations[i] = rows_->relations[rows[i]];
+  }
+  return Distribution(out);
+}
 
 std::vector<double> Distribution::mean(const Runtime& runtime) const {
   return map_spread(*rows_, runtime, [](Spread s) { return s.mean; });
@@ -152,45 +109,44 @@ std::vector<double> Distribution::noise_deviation(const Runtime& runtime) const 
 
 std::vector<double> Distribution::log_density(std::span<const double> y,
                                               const Runtime& runtime) const {
-  return at_targets(*rows_, y, runtime,
-                    [&](const Mixture<double>& m, auto own, const double* standard, double* out) {
-                      MixtureLogDensity<double>{out, m, standard}.run();
-                      for (Index i = 0; i < m.cols(); ++i)
-                        out[i] += std::log(rows_->model->scale.slope(own[i]));
-                    });
+  return at_targets(*rows_, &TargetSpace::log_density, y, runtime);
 }
 
 std::vector<double> Distribution::cdf(std::span<const double> y, const Runtime& runtime) const {
-  return at_targets(*rows_, y, runtime,
-                    [](const Mixture<double>& m, auto, const double* standard, double* out) {
-                      MixtureCdf<double>{out, m, standard}.run();
-                    });
+  return at_targets(*rows_, &TargetSpace::chance_at_most, y, runtime);
 }
 
 std::vector<double> Distribution::crps(std::span<const double> y, const Runtime& runtime) const {
-  const TargetScale& scale = rows_->model->scale;
-  return at_targets(*rows_, y, runtime,
-                    [&](const Mixture<double>& m, auto own, const double* standard, double* out) {
-                      if (scale.warped()) return add_warped_crps(out, m, own, scale);
-                      MixtureCrps<double>{out, m, standard}.run();
-                      for (Index i = 0; i < m.cols(); ++i) out[i] /= scale.slope(0);
-                    });
+  return at_targets(*rows_, &TargetSpace::crps, y, runtime);
 }
 
 Array Distribution::quantile(std::span<const double> levels, const Runtime& runtime) const {
   for (const double level : levels) require_share("a quantile's level", level);
   Array out = checked_array(rows(), 1, std::ssize(levels));
+  const TargetSpace space = rows_->model->space();
   rows_->for_each(runtime, [&](const Prediction& p, Index first) {
-    put_rows(out, first, restored_quantiles(p.mixture, levels, rows_->model->scale));
+    put_rows(out, first, space.quantiles(p.mixture, levels));
   });
   return out;
 }
 
 Array Distribution::interval(double coverage, const Runtime& runtime) const {
   require_share("the coverage", coverage);
-  const double mass = std::min(rows_->model->calibrated(coverage), 1 - 1e-12);
-  const double levels[] = {(1 - mass) / 2, (1 + mass) / 2};
-  return quantile(levels, runtime);
+  const TargetSpace space = rows_->model->space();
+  Array out = checked_array(rows(), 1, 2);
+  rows_->for_each(runtime, [&](const Prediction& p, Index first) {
+    const auto relations = std::span(rows_->relations).subspan(first, p.mixture.cols());
+    for (const Relation relation : kRelations) {
+      if (std::ranges::find(relations, relation) == relations.end()) continue;
+      const View<double> ends =
+          central_intervals(p.mixture, rows_->model->interval_size(coverage, relation), space);
+      for (Index i = 0; i < ends.cols; ++i) {
+        if (relations[i] != relation) continue;
+        for (const Index side : {0, 1}) out[first + i][side] = ends[side][i];
+      }
+    }
+  });
+  return out;
 }
 
 std::vector<std::vector<Interval>> Distribution::highest_density(double coverage,
@@ -202,10 +158,14 @@ std::vector<std::vector<Interval>> Distribution::highest_density(double coverage
   for (size_t i = 0; i < levels.size(); ++i)
     levels[i] = std::clamp(static_cast<double>(i) / cells, 1e-7, 1 - 1e-7);
   std::vector<std::vector<Interval>> out(rows());
+  const TargetSpace space = rows_->model->space();
   rows_->for_each(runtime, [&](const Prediction& p, Index first) {
-    const View<double> edges = restored_quantiles(p.mixture, levels, rows_->model->scale);
-    for (Index i = 0; i < edges.cols; ++i)
-      out[first + i] = densest_cells(edges, i, std::max<Index>(kept, 1));
+    const View<double> edges = scratch<double>(p.mixture.cols(), std::ssize(levels));
+    transpose(edges, space.quantiles(p.mixture, levels));
+    for (Index i = 0; i < edges.rows; ++i) {
+      out[first + i] =
+          densest_cells(edges.span(i), std::max<Index>(kept, 1), space.support().spacing());
+    }
   });
   return out;
 }
@@ -214,6 +174,7 @@ std::vector<std::vector<Interval>> Distribution::highest_density(double coverage
 // ones.
 Array Distribution::sample(Index count, uint64_t seed, const Runtime& runtime) const {
   Array out = checked_array(rows(), 1, count);
+  const TargetSpace space = rows_->model->space();
   std::vector<Index> repeats;
   std::unordered_map<uint64_t, Index> seen;
   for (const uint64_t key : rows_->keys) repeats.push_back(seen[key]++);
@@ -236,7 +197,7 @@ Array Distribution::sample(Index count, uint64_t seed, const Runtime& runtime) c
         const Index c =
             std::upper_bound(table[0], table[0] + table.cols - 1, mass * random.uniform()) -
             table[0];
-        out[first + i][s] = rows_->model->scale.restore(table[1][c] + table[2][c] * noise[0][s]);
+        out[first + i][s] = space.value(table[1][c] + table[2][c] * noise[0][s]);
       }
     }
   });

@@ -16,7 +16,7 @@ FeatureUnits::FeatureUnits(const FeatureMap& map, const Scaling<T>& scaling) {
     } else if (!column.is_category() && part == 0) {
       centre = column.centre;
       scale = column.scale;
-    } else if (column.is_category() && std::ssize(column.levels) <= ColumnModel::kMaxOneHotLevels) {
+    } else if (column.is_category() && column.coding == LevelCoding::kOneHot) {
       name += "=" + column.levels[part];
       scale = std::numbers::sqrt2;
     } else {

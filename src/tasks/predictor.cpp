@@ -23,12 +23,16 @@ void FittedPredictor::serialize_target(const Node& node) {
   node.field("rows_without_target", rows_without_target);
 }
 
-View<double> standardised(const TargetScale& scale, std::span<const double> y) {
-  const View<double> out = scratch<double>(1, std::ssize(y));
-  std::ranges::transform(
-      y, out[0], [&](double value) { return std::clamp(scale.standardise(value), -1e100, 1e100); });
-  return out;
-}
+PredictiveRows::PredictiveRows(std::shared_ptr<const FittedPredictor> model, Index rows,
+                               bool keeps_cells)
+    : model(std::move(model)),
+      rows(rows),
+      keeps_cells(keeps_cells),
+      kept(keeps_cells ? this->model->map.schema().cell_rows()
+                       : Prediction::storage_rows(this->model->components()),
+           rows),
+      keys(rows),
+      relations(rows) {}
 
 Predictor::Predictor(const Model& model) : Model(model) {
   require_kind<FittedPredictor>(*fitted_, "a model of a target");
@@ -39,29 +43,18 @@ Index Predictor::rows_without_target() const {
 }
 
 Distribution Predictor::predict(const Table& rows, const Runtime& runtime) const {
-  const auto out = std::make_shared<PredictiveRows>();
-  out->model = std::static_pointer_cast<const FittedPredictor>(fitted_);
-  out->rows = rows.rows();
-  out->keys.resize(rows.rows());
-  const Index storage = Prediction::storage_rows(out->model->components());
-  const Index columns = fitted_->map.schema().used_count();
-  if (storage <= columns || storage * rows.rows() * Index{sizeof(double)} <= kMaxKeptBytes) {
-    out->predictions = Matrix<double>(storage, rows.rows());
-  } else {
-    out->cells = Matrix<double>(columns, rows.rows());
-  }
-  for_tiles(
-      *fitted_, rows, runtime,
-      [&](In<double> cells, Index first) {
+  const auto model = std::static_pointer_cast<const FittedPredictor>(fitted_);
+  const Index storage = Prediction::storage_rows(model->components());
+  const bool keeps_cells = storage > model->map.schema().cell_rows() &&
+                           storage * rows.rows() * Index{sizeof(double)} > kMaxKeptBytes;
+  const auto out = std::make_shared<PredictiveRows>(model, rows.rows(), keeps_cells);
+  model->for_worded_tiles(
+      rows, runtime, model->tile_rows(rows.rows()), [&](In<double> cells, Index first) {
         hash_rows(&out->keys[first], cells);
-        if (out->predictions) {
-          out->model->predict(cells,
-                              Prediction::over(out->predictions.col_range(first, cells.cols)));
-        } else {
-          copy(out->cells.col_range(first, cells.cols), cells);
-        }
-      },
-      out->model->tile_rows(rows.rows()));
+        model->relate(&out->relations[first], cells);
+        const View<double> kept = out->kept.col_range(first, cells.cols);
+        keeps_cells ? copy(kept, cells) : model->predict(cells, Prediction::over(kept));
+      });
   return Distribution(out);
 }
 

@@ -76,6 +76,60 @@ std::vector<Split> backtests(std::span<const double> times, std::span<const doub
   return splits;
 }
 
+std::vector<Split> entity_splits(const std::vector<std::vector<uint64_t>>& entities, Index count,
+                                 double share, Random random) {
+  if (entities.empty()) return {};
+  const Index rows = std::ssize(entities[0]);
+  const auto each = static_cast<Index>(share * static_cast<double>(rows)) / std::ssize(entities);
+  std::vector<std::vector<bool>> held_out(count, std::vector<bool>(rows));
+  for (Index e = 0; e < std::ssize(entities); ++e) {
+    const std::vector<Split> own = group_splits(entities[e], count, each, random.fork(e + 1));
+    for (size_t k = 0; k < own.size(); ++k) {
+      // One entity that has most of the rows would leave nothing to learn from.
+      if (3 * std::ssize(own[k].held_out) > rows) continue;
+      for (const Index row : own[k].held_out) held_out[k][row] = true;
+    }
+  }
+  std::vector<Split> splits;
+  for (const std::vector<bool>& marks : held_out) {
+    Split split;
+    for (const Index row : random.fork(0).choose(rows, rows))
+      (marks[row] ? split.held_out : split.training).push_back(row);
+    if (!split.held_out.empty() && split.held_out.size() <= split.training.size())
+      splits.push_back(std::move(split));
+  }
+  return splits;
+}
+
+Split split_within(std::span<const Index> rows, std::span<const uint64_t> keys, Index held_out,
+                   Random random) {
+  std::vector<uint64_t> own(rows.size());
+  std::ranges::transform(rows, own.begin(), [&](Index row) { return keys[row]; });
+  Split split = group_splits(own, 1, held_out, random).at(0);
+  for (std::vector<Index>* side : {&split.training, &split.held_out}) {
+    for (Index& position : *side) position = rows[position];
+  }
+  return split;
+}
+
+std::vector<Index> resample(std::span<const Index> rows, std::span<const double> weights,
+                            Index count, Random random) {
+  if (std::ranges::adjacent_find(weights, std::not_equal_to()) == weights.end())
+    return {rows.begin(), rows.end()};
+  const double stride =
+      std::accumulate(weights.begin(), weights.end(), 0.0) / static_cast<double>(count);
+  const double offset = random.uniform();
+  std::vector<Index> drawn(count);
+  size_t position = 0;
+  double reached = weights[0];
+  for (Index draw = 0; draw < count; ++draw) {
+    while (reached < (static_cast<double>(draw) + offset) * stride && position + 1 < rows.size())
+      reached += weights[++position];
+    drawn[random.permuted(draw, count)] = rows[position];
+  }
+  return drawn;
+}
+
 double recent_span(std::span<const double> times) {
   const std::vector<double> sorted = sorted_times(times);
   // Every row has the time at which it was recorded, give or take a few gaps.

@@ -31,6 +31,22 @@ std::vector<Split> group_splits(std::span<const uint64_t> keys, Index folds, Ind
 std::vector<Split> backtests(std::span<const double> times, std::span<const double> origins,
                              Random random);
 
+// Holds out whole entities. `entities` has a key for each row in each of some columns. Each split
+// takes about `share` of the rows, in even parts by whole keys of each column, and other keys than
+// the splits before it. A split that would leave fewer rows to train on than it holds out is
+// dropped.
+std::vector<Split> entity_splits(const std::vector<std::vector<uint64_t>>& entities, Index count,
+                                 double share, Random random);
+
+// Divides some of the rows once more, as the first of `group_splits` would. `keys` is of all rows.
+Split split_within(std::span<const Index> rows, std::span<const uint64_t> keys, Index held_out,
+                   Random random);
+
+// Systematic resampling: `count` of the rows in random order, each about as often as its weight is
+// of the total. If the weights are all equal, the rows come back as they are.
+std::vector<Index> resample(std::span<const Index> rows, std::span<const double> weights,
+                            Index count, Random random);
+
 // How long the latest rows took to arrive, or infinity if these times cannot order the rows. Of
 // several time columns, the one with the least says when a row was recorded: it ends sharply at the
 // present, while dates of birth and of expiry peter out.

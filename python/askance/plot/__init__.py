@@ -7,9 +7,10 @@ spelt, never as mathematics, and the number of marks is bounded however many row
 from .anomalies import latent_map, roc_curve, scores
 from .columns import column_shift, drift_columns, importances
 from .curves import training
-from .distributions import calibration, densities, fan_chart
+from .distributions import attribution, calibration, densities, fan_chart
 
 __all__ = [
+    "attribution",
     "calibration",
     "column_shift",
     "densities",

@@ -8,11 +8,13 @@ from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from .._tables import to_target
+from ..attribution import Attribution
 from ..distribution import Distribution
 from .canvas import BLUE, GREY, INK, RED, add_legend, literal, prepared, thinned
 
 _MOST_DENSITIES, _DENSITY_POINTS = 20, 200
 _MOST_FAN_ROWS = 300
+_MAX_PARTS = 10
 _FAN_BANDS = {0.9: 0.2, 0.5: 0.4}  # coverage: opacity
 
 
@@ -24,19 +26,28 @@ def densities(
     target: str = "target",
     ax: Axes | None = None,
 ) -> Axes:
-    """The density of each of a few rows, one above another, with its true value `y`."""
+    """The density of each of a few rows, one above another, with its true value `y`.
+
+    A point mass is a stem as high as its chance.
+    """
     rows = len(distribution)
     if rows > _MOST_DENSITIES:
         raise ValueError(f"densities draws at most {_MOST_DENSITIES} rows, not {rows}")
     ax = prepared(ax, literal(target))
     low, high = distribution.quantile([0.01, 0.99]).T
     grids = np.linspace(low, high, _DENSITY_POINTS)
+    step, point_masses = distribution._rows.step_and_point_masses
+    # The ends may be point masses, whose chances are not in the units of a density.
+    grids = step * np.round(grids / step) if step else grids[1:-1]
     heights = np.array([distribution.pdf(values) for values in grids])
+    stems = [] if step else [(value, distribution.pdf(value)) for value in point_masses]
     for row, (grid, height) in enumerate(zip(grids.T, heights.T, strict=True)):
-        ridge = row + 0.85 * height / height.max()
+        ridge = row + 0.85 * height / (height.max() or 1)
         label = None if row else "predicted density"
         ax.fill_between(grid, row, ridge, color=BLUE, alpha=0.35, linewidth=0, label=label)
         ax.plot(grid, ridge, color=BLUE, linewidth=1)
+        for value, chances in stems:
+            ax.vlines(value, row, row + 0.85 * chances[row], color=INK, linewidth=2)
     if y is not None:
         ax.scatter(to_target(y, rows), range(rows), s=24, color=RED, zorder=3, label="true value")
     names = range(rows) if labels is None else labels
@@ -93,5 +104,28 @@ def calibration(distribution: Distribution, y: ArrayLike, *, ax: Axes | None = N
     ax.set(xlim=(0, 1), ylim=(0, 1))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
+    add_legend(ax)
+    return ax
+
+
+def attribution(
+    explained: Attribution, row: int = 0, *, target: str = "prediction", ax: Axes | None = None
+) -> Axes:
+    """A waterfall from the baseline to one row's prediction, with the largest parts at the top."""
+    ax = prepared(ax, literal(target))
+    steps = explained.largest(row, _MAX_PARTS)
+    others = np.count_nonzero(explained.parts[row]) - len(steps)
+    if others:
+        rest = explained.parts[row].sum() - sum(part for _, part in steps)
+        steps.append((f"{others} other column{'s' * int(others > 1)}", rest))
+    parts = np.array([part for _, part in steps])
+    starts = explained.baseline + np.cumsum(parts) - parts
+    colours = [BLUE if part > 0 else RED for part in parts]
+    ax.use_sticky_edges = False
+    ax.barh(range(len(steps)), parts, left=starts, color=colours, height=0.6)
+    ax.axvline(explained.baseline, color=GREY, linewidth=1, label="baseline")
+    ax.axvline(explained.baseline + parts.sum(), color=INK, linewidth=1, label="prediction")
+    ax.set_yticks(range(len(steps)), [literal(name) for name, _ in steps])
+    ax.invert_yaxis()
     add_legend(ax)
     return ax

@@ -23,17 +23,17 @@ double DeepGpMember::work(Index rows) { return training_work(member_recipe(rows)
 DeepGpMember::DeepGpMember(const Fold<float>& fold, Random random, ThreadPool& pool) {
   const ScratchScope scope;
   // Its own copy of the rows, because the first stage writes residuals into them.
-  const RowStore<float> rows(std::ssize(fold.training), fold.rows->width());
+  const RowStore<float> rows(std::ssize(fold.training), fold.features() + 2);
   for (Index i = 0; i < rows.rows(); ++i)
-    copy(rows.values().row(i), fold.rows->values().row(fold.training[i]));
+    copy(rows.values().row(i), fold.rows->values().row(fold.training[i]).left(rows.width()));
   model_.build(member_recipe(rows.rows()), fold.features(), PathSettings::of(kPaths, 0));
   FirstStage<float> first;
   train_deep_gp(*model_.stack, first, {rows, fold.sample(kSample).top(fold.features()), random},
                 pool);
 }
 
-void DeepGpMember::serialize(const Node& node, Index features, ThreadPool& pool) {
-  model_.serialize(node, features, pool);
+void DeepGpMember::serialize(const Node& node, const InputShape& shape, ThreadPool& pool) {
+  model_.serialize(node, shape.features, pool);
 }
 
 }  // namespace askance

@@ -15,11 +15,24 @@ class DeepGpMember final : public Member {
   static double work(Index rows);
 
   Index components() const override { return model_.paths->count(); }
-  void predict(In<float> u, const Prediction& out) const override { model_.paths->predict(u, out); }
-  void serialize(const Node& node, Index features, ThreadPool& pool) override;
+  void predict(const Inputs<float>& inputs, const Prediction& out) const override {
+    model_.paths->predict(inputs.features, out);
+  }
+  void serialize(const Node& node, const InputShape& shape, ThreadPool& pool) override;
 
  private:
   PredictiveStack<float> model_;
+};
+
+class DeepGpLearner final : public Learner {
+ public:
+  double work(const MemberTask& task) const override {
+    return DeepGpMember::work(std::ssize(task.fold.training));
+  }
+  std::unique_ptr<Member> train(const MemberTask& task, ThreadPool& pool) const override {
+    return std::make_unique<DeepGpMember>(resampled(task.fold, task.random.fork(-1)), task.random,
+                                          pool);
+  }
 };
 
 }  // namespace askance

@@ -1,106 +1,86 @@
 #include "models/members/deep_kernel_member.h"
 
 #include "compute/arithmetic.h"
-#include "train/trainer.h"
+#include "train/early_stopping.h"
 
 namespace askance {
 namespace {
 
-constexpr double kRate = 0.006;
-constexpr double kRampSteps = 40;
-constexpr double kDecayingShare = 0.7;
-constexpr Index kAveragingInterval = 20;
-constexpr Index kChecks = 40;
-constexpr double kPatience = 0.4;
-// Over the number of validation rows, the gain that a check needs over the start. Where the
-// features say nothing, the luckiest of many checks on a few rows would otherwise win.
+// Over the number of validation rows, the gain that a check needs over the start.
 constexpr double kMinImprovement = 2;
-constexpr Index kTile = 128;
+constexpr Index kVarianceSample = 512;
+
+Index steps_of(const DeepKernelRecipe& recipe, const MemberTask& task) {
+  return std::lround(task.budget * static_cast<double>(recipe.steps));
+}
+
+Index batch_of(const DeepKernelRecipe& recipe, const Fold<float>& fold) {
+  return std::min(recipe.batch, std::ssize(fold.training));
+}
 
 }  // namespace
 
-DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const Fold<float>& fold,
-                                   std::span<const double> gains, Index steps, Index batch,
-                                   Random random, ThreadPool& pool) {
-  gp_.emplace(DeepKernelLayout<float>(recipe, fold, gains));
-  gp_->initialise(&fold, gains, random.fork(0));
-  const View<float> current = gp_->parameters().learned();
-  const Matrix<float> average(current);
-  const Matrix<float> best(current);
+DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const MemberTask& task,
+                                   ThreadPool& pool) {
+  const Fold<float> fold = resampled(task.fold, task.random.fork(2));
+  gp_.emplace(DeepKernelLayout<float>(recipe, fold, task.gains, task.spikes.all));
   // The start is the targets' own distribution, which is right if the features say nothing.
-  double best_score =
-      validation_score(fold, pool) - kMinImprovement / static_cast<double>(fold.validation.size());
-  Index best_step = 0;
-  const Index check_interval =
-      kAveragingInterval * std::max<Index>(1, steps / (kChecks * kAveragingInterval));
-  const auto watch = [&](Index done) {
-    if (done % kAveragingInterval != 0 && done != steps) return true;
-    if (!std::isfinite(dot<float>(current))) return true;  // the trainer is about to roll back
-    const Index earlier = (done - 1) / kAveragingInterval;
-    const float keep =
-        std::min(0.8F, static_cast<float>(earlier) / static_cast<float>(earlier + 4));
-    Combine<float>{average, current, 1 - keep, keep}.run();
-    if (done % check_interval != 0 && done != steps) return true;
-    std::ranges::swap_ranges(current.span(), average.span());
-    const double score = validation_score(fold, pool);
-    std::ranges::swap_ranges(current.span(), average.span());
-    if (score < best_score) {
-      best_score = score;
-      best_step = done;
-      copy<float>(best, average);
-    }
-    return static_cast<double>(done - best_step) < kPatience * static_cast<double>(steps);
-  };
-  const auto rate = [&](Index step) {
-    const auto t = static_cast<double>(step);
-    return kRate * std::min((t + 1) / kRampSteps, 1.0) *
-           std::min((1 - t / static_cast<double>(steps)) / kDecayingShare, 1.0);
-  };
-  const Schedule schedule{steps,
-                          batch,
-                          random.fork(1),
-                          rate,
-                          {.first_decay = 0.95, .second_decay = 0.99, .largest_norm = 1},
-                          watch};
-  const TrainingSummary summary = train(*gp_, schedule, pool);
-  pool.advance(static_cast<double>((steps - summary.steps) * batch));
-  copy<float>(current, best);
+  gp_->initialise(&fold, task.gains, task.random.fork(0));
+  const EarlyStopping stopping{
+      .steps = steps_of(recipe, task),
+      .batch = batch_of(recipe, task.fold),
+      .rate = recipe.rate,
+      .min_improvement = kMinImprovement / static_cast<double>(fold.validation.size())};
+  train_with_early_stopping(
+      *gp_, stopping, [&] { return validation_score(fold, pool); }, task.random.fork(1), pool);
   if (!gp_->prepare(pool))
     throw TrainingError("a deep-kernel member's covariance cannot be factorised");
+  measure_usual_variance(fold);
 }
 
 double DeepKernelMember::validation_score(const Fold<float>& fold, ThreadPool& pool) {
   if (!gp_->prepare(pool)) return INFINITY;
   double crps = 0;
   std::vector<double> densities;
-  for (std::span<const Index> rest = fold.validation; !rest.empty();
-       rest = rest.subspan(std::min<size_t>(kTile, rest.size()))) {
-    const ScratchScope scope;
-    const View<float> rows = fold.rows->gather(rest.first(std::min<size_t>(kTile, rest.size())));
+  for_gathered(fold, fold.validation, [&](View<float> rows, Index /*first*/) {
     const View<float> scores = scratch<float>(1, rows.cols);
-    const Mixture<float> mixture = gp_->forward(rows).head.mixture;
-    MixtureCrps<float>{scores[0], mixture, rows[fold.features()]}.run();
+    const Mixture<float> mixture = gp_->forward(fold.shape.inputs_of(rows)).head.mixture;
+    MixtureCrps<float>{scores[0], mixture, rows[fold.shape.target()]}.run();
     crps += dot<float>(scores);
-    MixtureLogDensity<float>{scores[0], mixture, rows[fold.features()]}.run();
+    MixtureLogDensity<float>{scores[0], mixture, rows[fold.shape.target()]}.run();
     densities.insert(densities.end(), scores[0], scores[0] + scores.cols);
-  }
+  });
   return held_out_loss(crps / static_cast<double>(densities.size()), densities);
 }
 
-void DeepKernelMember::predict(In<float> u, const Prediction& out) const {
+void DeepKernelMember::measure_usual_variance(const Fold<float>& fold) {
   const ScratchScope scope;
-  const auto trace = gp_->forward(u);
+  const std::span<float> variances =
+      gp_->forward(fold.shape.inputs_of(fold.sample(kVarianceSample))).model_variance.span();
+  std::ranges::sort(variances);
+  usual_variance_ = variances[variances.size() * 9 / 10];
+}
+
+void DeepKernelMember::predict(const Inputs<float>& inputs, const Prediction& out) const {
+  const ScratchScope scope;
+  const auto trace = gp_->forward(inputs);
   Widen<float>{out.mixture.weights, trace.head.mixture.weights}.run();
   Widen<float>{out.mixture.means, trace.head.mixture.means}.run();
   Widen<float>{out.mixture.variances, trace.head.mixture.variances}.run();
-  std::copy_n(trace.model_variance[0], u.cols, out.model_variance);
+  for (Index i = 0; i < inputs.cols(); ++i)
+    out.model_variance[i] = std::max(trace.model_variance[0][i] - usual_variance_, 0.0);
 }
 
-void DeepKernelMember::serialize(const Node& node, Index features, ThreadPool& pool) {
+void DeepKernelMember::serialize(const Node& node, const InputShape& shape, ThreadPool& pool) {
   DeepKernelLayout<float> loaded;
-  (node.loading() ? loaded : gp_->layout()).serialize(node, features);
+  (node.loading() ? loaded : gp_->layout()).serialize(node, shape);
+  node.bounded("usual_variance", usual_variance_, 0, 1e100);
   if (node.loading()) gp_.emplace(std::move(loaded));
   serialize_parameters(node.child("parameters"), *gp_, pool);
+}
+
+double DeepKernelLearner::work(const MemberTask& task) const {
+  return static_cast<double>(steps_of(recipe_, task) * batch_of(recipe_, task.fold));
 }
 
 }  // namespace askance

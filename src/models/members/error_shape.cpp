@@ -5,6 +5,7 @@
 namespace askance {
 namespace {
 
+constexpr Index kShapeComponents = 3;
 constexpr Index kIterations = 60;
 // Each component is fitted as if it also had this many values spread about its mean.
 constexpr double kPriorRows = 1;

@@ -6,8 +6,6 @@
 
 namespace askance {
 
-inline constexpr Index kShapeComponents = 3;
-
 // A mixture of Gaussians for errors of about unit variance: rows of weights, means and variances.
 Matrix<double> fit_error_shape(std::span<const double> errors);
 

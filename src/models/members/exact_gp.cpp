@@ -13,7 +13,8 @@ constexpr Index kNoise = ExactGp::kParts;
 // With more than a few features, most are presumed not to matter.
 constexpr double kSparsity = 2;
 constexpr double kFewFeatures = 10;
-constexpr double kNoiseFloor = 1e-6;
+// A lighter row says nothing either, and its noise could overflow.
+constexpr double kMinWeight = 1e-6;
 
 std::vector<Index> first_bins(const Bins<double>& bins, Index features) {
   std::vector<Index> first = {0};
@@ -53,7 +54,10 @@ void ExactGp::initialise(const Fold<float>* fold) {
   for (const Prior& prior : priors_) fill(parameters_[prior.slot].row(prior.row), prior.centre);
 }
 
-double ExactGp::noise() const { return amplitude(kNoise) + kNoiseFloor; }
+void ExactGp::add_noise(View<double> k, const double* weights) const {
+  for (Index i = 0; i < k.rows; ++i)
+    k[i][i] += amplitude(kNoise) / std::max(weights[i], kMinWeight) + noise_floor_;
+}
 
 // The warp is u + sum_k bend_k share_k, which has slope one outside the bins.
 bool ExactGp::prepare(ThreadPool& /*pool*/) {
@@ -130,7 +134,8 @@ double ExactGp::accumulate(const Tile& tile, const Tensors<double>& gradient) co
   const View<double> k = scratch<double>(n, n);
   const View<double> inverse = scratch_like(k);
   kernel(k, by_row, in, parts);
-  add_to_diagonal(k, noise());
+  const double* weights = rows[features_ + 1];
+  add_noise(k, weights);
   if (!invert_cholesky(inverse, k)) return NAN;
   const View<double> whitened = scratch_zeros<double>(1, n);
   const View<double> alpha = scratch_like(whitened);
@@ -141,7 +146,10 @@ double ExactGp::accumulate(const Tile& tile, const Tensors<double>& gradient) co
   const View<double> d_k = k;
   multiply_symmetric(d_k, lower_transposed(inverse), lower(inverse), -0.5 * share);
   add_product(d_k, transposed(alpha), alpha, 0.5 * share);
-  gradient[log_amplitudes_][kNoise][0] += amplitude(kNoise) * dot<double>(d_k.diagonal());
+  for (Index i = 0; i < n; ++i) {
+    gradient[log_amplitudes_][kNoise][0] +=
+        amplitude(kNoise) * d_k[i][i] / std::max(weights[i], kMinWeight);
+  }
   const View<double> d_z = scratch_zeros<double>(n, features_);
   for (Index part = 0; part < kParts; ++part) {
     const View<double> d_part = inverse;

@@ -28,6 +28,8 @@ class ExactGp final : public Objective<double> {
   // Sets the parameters to their priors' centres. The fold must outlive training.
   void initialise(const Fold<float>* fold);
   Bins<double>& bins() { return bins_; }
+  double& noise_floor() { return noise_floor_; }
+  Index features() const { return features_; }
 
   // These two use scratch memory.
   Inputs inputs(In<double> u) const;
@@ -39,7 +41,9 @@ class ExactGp final : public Objective<double> {
               Covariance<double>* parts = nullptr) const;
   // k(x, x) without the noise, as one row in scratch memory
   View<double> prior_variance(const Inputs& inputs) const;
-  double noise() const;
+  // Of a row whose weight is one. A row's own noise is this over its weight.
+  double noise() const { return amplitude(kParts) + noise_floor_; }
+  void add_noise(View<double> k, const double* weights) const;
   // How much the function varies along each feature, over the rows of `u`.
   std::vector<double> relevances(In<double> u) const;
 
@@ -69,6 +73,7 @@ class ExactGp final : public Objective<double> {
 
   Bins<double> bins_;
   Index features_;
+  double noise_floor_ = 1e-6;  // keeps the covariance positive definite
   std::vector<Index> first_bin_;
   Parameters<double> parameters_;
   Slot log_slopes_;      // twice the logarithm of the warp's slope, for each bin

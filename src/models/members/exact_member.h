@@ -2,51 +2,59 @@
 
 #include <optional>
 
-#include "models/members/error_shape.h"
 #include "models/members/exact_gp.h"
+#include "models/members/shaped_member.h"
 
 namespace askance {
 
-// The exact GP, conditioned on all the rows. Its predictions take the shape of its own held-out
-// errors, as three Gaussians.
-class ExactMember final : public Member {
+struct ExactRecipe {
+  // For each feature's warp and additive part. More would overfit the tables that this is for.
+  Index bins = 8;
+  // The kernel has few parameters, so a few large steps on subsets of the rows settle them.
+  Index steps = 80;
+  Index batch = 320;
+  double rate = 0.25;
+};
+
+// The exact GP. It learns its kernel on a fold, and can then be conditioned on any rows.
+class ExactMember final : public ShapedMember {
  public:
-  static constexpr Index kMaxRows = 4000;
-  static constexpr Index kMaxBins = 8;
-
   ExactMember() = default;
-  // Learns the kernel on the fold's training rows.
-  ExactMember(const Bins<double>& bins, const Fold<float>& fold, Index steps, Index batch,
-              Random random, ThreadPool& pool);
+  ExactMember(const ExactRecipe& recipe, const MemberTask& task, ThreadPool& pool);
 
-  const ExactGp& gp() const { return *gp_; }
   // Moves the kernel's parameters a share of the way to another's.
   void blend(ExactMember& other, double share, ThreadPool& pool);
-  // `rows` is (features + target, n).
-  void condition(In<float> rows, ThreadPool& pool);
-  // The mean and the variance of each conditioning row's target given all the others, (2, n).
-  Matrix<double> leave_one_out() const;
-  void forget_rows();
-  // `condition`, and then the factor in float where that is precise enough, which halves its cost.
-  void keep_for_prediction(In<float> rows, ThreadPool& pool);
+  // `rows` is (features + target + weight, n). With `may_narrow`, the factor is kept in float where
+  // that is precise enough, which halves its cost.
+  void condition(In<float> rows, bool may_narrow, ThreadPool& pool);
 
-  // `errors` are held-out errors over their predicted deviations.
-  void fit_shape(std::span<const double> errors) { shape_ = fit_error_shape(errors); }
-  // `moments` is as from `leave_one_out`.
-  void apply_shape(In<double> moments, const Mixture<double>& out) const;
-
-  Index components() const override { return kShapeComponents; }
-  void predict(In<float> u, const Prediction& out) const override;
-  void serialize(const Node& node, Index features, ThreadPool& pool) override;
+  View<double> outline(const Inputs<float>& inputs) const override;
+  Matrix<double> outline_tested(const Fold<float>& fold, ThreadPool& pool) override;
+  std::vector<double> relevances(In<float> features) const override;
+  void serialize(const Node& node, const InputShape& shape, ThreadPool& pool) override;
 
  private:
   std::optional<ExactGp> gp_;
   Matrix<float> rows_;
-  Matrix<double> shape_;                        // weights, means and variances
   Matrix<double> turned_[1 + ExactGp::kParts];  // the rows' inputs
   Matrix<double> inverse_;
   Matrix<float> narrow_inverse_;  // takes the place of `inverse_`
   Matrix<double> alpha_;
+};
+
+// The model keeps one copy, which has the folds' mean kernel and is conditioned on all the rows.
+class ExactLearner final : public ShapedLearner {
+ public:
+  explicit ExactLearner(const ExactRecipe& recipe) : recipe_(recipe) {}
+
+  double work(const MemberTask& task) const override;
+  std::unique_ptr<Member> train(const MemberTask& task, ThreadPool& pool) const override {
+    return std::make_unique<ExactMember>(recipe_, task, pool);
+  }
+  void finish(Copies& copies, const Examples& examples, ThreadPool& pool) const override;
+
+ private:
+  ExactRecipe recipe_;
 };
 
 }  // namespace askance

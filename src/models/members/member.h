@@ -1,40 +1,16 @@
 #pragma once
 
-#include "compute/random.h"
 #include "compute/thread_pool.h"
+#include "models/inputs/fold.h"
 #include "models/prediction.h"
-#include "train/row_store.h"
 
 namespace askance {
 
-class Node;
-
-// What a member trains on. Each row of the store is (scaled features, standardised target, spare).
-template <class T>
-struct Fold {
-  const RowStore<T>* rows = nullptr;
-  std::vector<Index> training;  // in random order
-  std::vector<Index> validation;
-
-  Index features() const { return rows->width() - 2; }
-  // The first training rows, (features + 2, at most `most`), in scratch memory.
-  View<T> sample(Index most) const {
-    return rows->gather(std::span(training).first(std::min<size_t>(most, training.size())));
-  }
-  // The training rows at these positions.
-  View<T> gather(std::span<const Index> positions) const {
-    const std::span<Index> picks = scratch_records<Index>(positions.size());
-    std::ranges::transform(positions, picks.begin(),
-                           [&](Index position) { return training[position]; });
-    return rows->gather(picks);
-  }
-};
-
 // What held-out rows decide by; lower is better. The CRPS alone hardly tells sharp modes from
 // blurred ones, and the floor keeps one outlier from deciding.
+inline constexpr double kDensityWeight = 0.2;
+inline constexpr double kMinLogDensity = -8;
 inline double held_out_loss(double mean_crps, std::span<const double> log_densities) {
-  constexpr double kDensityWeight = 0.2;
-  constexpr double kMinLogDensity = -8;
   double sum = 0;
   for (const double value : log_densities) sum += std::max(value, kMinLogDensity);
   return std::log(std::max(mean_crps, 1e-30)) -
@@ -47,9 +23,59 @@ class Member {
   virtual ~Member() = default;
 
   virtual Index components() const = 0;
-  // `u` is (scaled features, n).
-  virtual void predict(In<float> u, const Prediction& out) const = 0;
-  virtual void serialize(const Node& node, Index features, ThreadPool& pool) = 0;
+  virtual void predict(const Inputs<float>& inputs, const Prediction& out) const = 0;
+  virtual void serialize(const Node& node, const InputShape& shape, ThreadPool& pool) = 0;
+  // How much the target varies along each feature, over a sample. Empty if it cannot tell.
+  virtual std::vector<double> relevances(In<float> /*features*/) const { return {}; }
 };
+
+// Copies of one kind of member, each trained on another fold.
+using Copies = std::vector<std::unique_ptr<Member>>;
+
+// Where the target's point masses lie, in standardised units.
+struct Spikes {
+  std::vector<double> all;
+  // Those that rounding a smooth prediction to the target's lattice would not account for.
+  std::vector<double> isolated;
+};
+
+// What one copy is trained from.
+struct MemberTask {
+  const Fold<float>& fold;
+  const Spikes& spikes;
+  // How much of each feature a network starts with. Zero drops one.
+  std::span<const double> gains;
+  // The share of its usual training that the copy gets.
+  double budget;
+  Random random;
+};
+
+// Makes the members of one kind. It is all that the ensemble knows of them.
+class Learner {
+ public:
+  virtual ~Learner() = default;
+
+  // In the unit of ThreadPool::expect.
+  virtual double work(const MemberTask& task) const = 0;
+  virtual std::unique_ptr<Member> train(const MemberTask& task, ThreadPool& pool) const = 0;
+  // For each fold, the storage of its copy's Prediction of its tested rows. The first `ordinary`
+  // folds are those of cross-validation.
+  virtual std::vector<Matrix<double>> predict_tested(Copies& copies,
+                                                     std::span<const Fold<float>> folds,
+                                                     Index ordinary, ThreadPool& pool) const;
+  // Turns the copies of cross-validation into those that the model keeps.
+  virtual void finish(Copies& /*copies*/, const Examples& /*examples*/,
+                      ThreadPool& /*pool*/) const {}
+};
+
+// Calls task(gathered rows, position of the first) on each tile of the given rows.
+template <class Task>
+void for_gathered(const Fold<float>& fold, std::span<const Index> rows, const Task& task) {
+  constexpr Index kTile = 128;
+  for (Index first = 0; first < std::ssize(rows); first += kTile) {
+    const ScratchScope scope;
+    task(fold.rows->gather(rows.subspan(first, std::min(kTile, std::ssize(rows) - first))), first);
+  }
+}
 
 }  // namespace askance

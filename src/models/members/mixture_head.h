@@ -8,8 +8,8 @@ namespace askance {
 
 class Node;
 
-// Turns a GP's outputs into a mixture: five free Gaussians, and a spike on each value that many
-// targets share exactly, such as zero. The Gaussians share a centre and a scale,
+// Turns a GP's outputs into a mixture: a few free Gaussians, and a spike on each of the
+// target's point masses. The Gaussians share a centre and a scale,
 //   mean_c = centre + scale place_c,    deviation_c = scale width_c,
 // so one that has little weight, and therefore little gradient, stays near the others. The outputs
 // are the logits, the widths, the scale, the places and the centre. Where they are all zero, far
@@ -26,10 +26,11 @@ class MixtureHead {
   };
 
   MixtureHead() = default;
-  explicit MixtureHead(std::span<const T> targets);
+  // It starts as the distribution of `targets`.
+  MixtureHead(std::span<const T> targets, std::span<const double> spikes, Index gaussians);
 
   Index components() const { return offsets_.cols; }
-  Index outputs() const { return components() + 2 * kFree + 2; }
+  Index outputs() const { return components() + 2 * free_ + 2; }
 
   // `extra_variance` is one row, added to each free Gaussian.
   Trace forward(In<T> outputs, In<T> extra_variance) const;
@@ -39,8 +40,11 @@ class MixtureHead {
   void serialize(const Node& node);
 
  private:
-  static constexpr Index kFree = 5;
-
+  Index free_ = 0;
+  double min_deviation_ = 1e-3;  // keeps a Gaussian from collapsing on tied targets
+  // Before the softplus of the widths and of the shared scale, which must range further than the
+  // rest.
+  Matrix<T> width_gains_;
   Matrix<T> offsets_;  // of the logits, the places and the widths
 };
 

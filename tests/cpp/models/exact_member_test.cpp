@@ -10,46 +10,46 @@ namespace {
 
 using namespace fixtures;
 
-TEST(ExactMember, LeavingOneOutEqualsRefittingWithoutIt) {
-  constexpr Index kRows = 55;
+ExactMember trained(const Fold<float>& fold, ThreadPool& pool) {
+  return {{.bins = 4, .steps = 30, .batch = 100}, {fold, {}, {}, 1, {}}, pool};
+}
+
+TEST(ExactMember, AWeightOfTwoCountsAsTwoRows) {
   const ScratchScope scope;
   ThreadPool pool({.threads = 1});
-  const SmallFold<float> fold(kRows);
-  const View<float> rows = fold.sample(kRows).top(kFeatures + 1);
-  ExactMember member(Bins<double>(widened<float>(rows.top(kFeatures)), 4), fold, 10, kRows, {},
-                     pool);
-  member.fit_shape(std::vector{-1.0, 0.2, 1.5});
-  member.condition(rows, pool);
-  const Prediction quick = Prediction::in_scratch(member.components(), kRows);
-  member.apply_shape(member.leave_one_out(), quick.mixture);
-
-  for (const Index absent : {0, 20, 54}) {
-    std::vector<Index> others = fold.training;
-    std::erase(others, absent);
-    member.condition(fold.store.gather(others).top(kFeatures + 1), pool);
-    const Prediction slow = Prediction::in_scratch(member.components(), 1);
-    member.predict(rows.top(kFeatures).col_range(absent, 1), slow);
-    EXPECT_NEAR(moments(quick.mixture)[0][absent], moments(slow.mixture)[0][0], 1e-6);
-    EXPECT_NEAR(moments(quick.mixture)[1][absent], moments(slow.mixture)[1][0], 1e-6);
-  }
+  const SmallFold<float> fold(60);
+  ExactMember member = trained(fold, pool);
+  const Inputs<float> fresh = fold.shape.inputs_of(fold.sample(60).col_range(40, 20));
+  const auto outline_after = [&](const std::vector<Index>& rows, float first_weight) {
+    const View<float> gathered = fold.store.gather(rows);
+    fill(gathered.row(fold.shape.weight()), 1);
+    gathered[fold.shape.weight()][0] = first_weight;
+    member.condition(gathered, false, pool);
+    return member.outline(fresh);
+  };
+  std::vector<Index> rows = first_rows(40);
+  const View<double> once = outline_after(rows, 1);
+  const View<double> heavy = outline_after(rows, 2);
+  rows.push_back(0);
+  const View<double> twice = outline_after(rows, 1);
+  add(once, heavy, -1);
+  add(twice, heavy, -1);
+  EXPECT_LT(dot<double>(twice, twice), 1e-6 * dot<double>(once, once));
 }
 
 TEST(ExactMember, PredictsInFloatAsInDouble) {
   const ScratchScope scope;
   ThreadPool pool({.threads = 1});
   const SmallFold<float> fold(300);
-  const View<float> rows = fold.sample(300).top(kFeatures + 1);
-  ExactMember member(Bins<double>(widened<float>(rows.top(kFeatures)), 4), fold, 30, 100, {}, pool);
-  member.fit_shape(std::vector{-1.0, 0.2, 1.5});
-  const auto variances = [&] {
-    const Prediction out = Prediction::in_scratch(member.components(), 50);
-    member.predict(rows.top(kFeatures).col_range(250, 50), out);
-    return moments(out.mixture).span(1);
+  const View<float> rows = fold.sample(300);
+  ExactMember member = trained(fold, pool);
+  const auto variances = [&](bool may_narrow) {
+    member.condition(rows.left(250), may_narrow, pool);
+    return member.outline(fold.shape.inputs_of(rows.col_range(250, 50)))
+        .span(ExactMember::kVariance);
   };
-  member.condition(rows.left(250), pool);
-  const std::span<double> wide = variances();
-  member.keep_for_prediction(rows.left(250), pool);
-  const std::span<double> narrow = variances();
+  const std::span<double> wide = variances(false);
+  const std::span<double> narrow = variances(true);
   EXPECT_FALSE(std::ranges::equal(narrow, wide));
   for (size_t i = 0; i < wide.size(); ++i) EXPECT_NEAR(narrow[i] / wide[i], 1, 1e-3);
 }

@@ -118,14 +118,17 @@ TEST(Gradient, OfADeepGpThatCarriesItsLatentVariables) {
 }
 
 TEST(Gradient, OfTheDeepKernelGp) {
-  const SmallFold<double> fold(140);
-  for (Index i = 0; i < 30; ++i) fold.store.values()[4 * i][kFeatures] = 0;  // makes a spike
+  SmallFold<double> fold(140);
+  fold.add_tokens();
+  for (Index i = 0; i < 30; ++i) fold.store.values()[4 * i][kFeatures] = 0;
+  const std::vector<double> spikes = {0};
   const std::vector<double> gains = {1, 0, 0.5};
-  for (const double embedding : {0.0, 0.2}) {
-    SCOPED_TRACE(embedding);
-    const DeepKernelRecipe recipe{
-        .units = 8, .embedding_deviation = embedding, .dropout = embedding};
-    DeepKernelGp<double> gp({recipe, fold, gains});
+  for (const Index width : {0, 4}) {
+    SCOPED_TRACE(width);
+    const DeepKernelRecipe recipe{.architecture = {.units = 8, .bin_width = width},
+                                  .dropout = width > 0 ? 0.2 : 0,
+                                  .hidden_share = 0.2};
+    DeepKernelGp<double> gp({recipe, fold, gains, spikes});
     gp.initialise(&fold, gains, Random(1));
     shake(gp.parameters(), Random(2), 0.1);
     expect_exact_gradient(gp, 140);

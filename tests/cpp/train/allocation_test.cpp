@@ -61,9 +61,10 @@ TEST(AStepAllocatesNothing, InADeepGp) {
 }
 
 TEST(AStepAllocatesNothing, InADeepKernelGp) {
-  const SmallFold<double> fold(50);
+  SmallFold<double> fold(50);
+  fold.add_tokens();
   const std::vector<double> gains(kFeatures, 1);
-  DeepKernelGp<double> gp({{.units = 8, .embedding_deviation = 0.1}, fold, gains});
+  DeepKernelGp<double> gp({{.architecture = {.units = 8}}, fold, gains, {}});
   gp.initialise(&fold, gains, Random(1));
   expect_steps_allocate_nothing(gp);
 }

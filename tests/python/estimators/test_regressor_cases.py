@@ -104,11 +104,17 @@ def test_rows_without_a_target_are_left_out():
     np.testing.assert_array_equal(regressor.predict(x), Regressor().fit(x[4:], y[4:]).predict(x))
 
 
+def test_a_word_among_the_targets_counts_as_missing():
+    with pytest.warns(AskanceWarning) as caught:
+        regressor = Regressor("fast").fit(normal_rows(6), [1, 2, "oops", 4, 5, 6])
+    assert "'oops'" in str(caught[0].message)
+    assert regressor.n_training_rows_ == 5
+
+
 @pytest.mark.parametrize(
     ("y", "message"),
     [
         (pd.Series(list("abcdef"), name="grade"), "'grade' must be numeric"),
-        ([1, 2, "oops", 4, 5, 6], "must be numeric.*'oops'"),
         ([1, 2, np.inf, 4, 5, 6], r"row 3 \(index 2\) is infinite"),
         ([1, 2, 3], "3 targets for 6 rows"),
         ([np.nan] * 5 + [1], "at least 2 rows with a target"),

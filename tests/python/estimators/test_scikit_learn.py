@@ -10,9 +10,18 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from askance import Detector, Regressor
 
 
+def expected_failures(estimator):
+    reason = "repeating a row changes the random folds and batches, as it does in a random forest"
+    forms = ("dense", "sparse") if isinstance(estimator, Regressor) else ()
+    return {f"check_sample_weight_equivalence_on_{form}_data": reason for form in forms}
+
+
 # The checks want some flags on a clean table, which an unlabelled fit gives only at a higher alpha.
 @pytest.mark.filterwarnings("ignore:no row can be flagged")
-@parametrize_with_checks([Detector(), Detector(0.05, contaminated=True), Regressor("fast")])
+@parametrize_with_checks(
+    [Detector(), Detector(0.05, contaminated=True), Regressor("fast")],
+    expected_failed_checks=expected_failures,
+)
 def test_check_estimator(estimator, check):
     check(estimator)
 

@@ -1,0 +1,101 @@
+#include "models/attribution.h"
+
+#include <numeric>
+
+#include "compute/arithmetic.h"
+#include "models/prediction.h"
+#include "store/archive.h"
+
+namespace askance {
+namespace {
+
+constexpr Index kMaxLoadedRows = 1024;
+
+}  // namespace
+
+void copy_column(View<double> to, In<double> from, const Schema& schema, Index u) {
+  const Index first = schema.first_word_row(u);
+  const Index slots = schema.first_word_row(u + 1) - first;
+  copy(to.row(u), from.row(u));
+  copy(to.row_range(first, slots), from.row_range(first, slots));
+}
+
+Attributor::Attributor(In<double> cells, const Predict& predict, Index count) {
+  const ScratchScope scope;
+  const View<double> predictions = scratch<double>(1, cells.cols);
+  predict(cells, predictions[0]);
+  std::vector<Index> order(cells.cols);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Index i) { return predictions[0][i]; });
+  // From each stratum, the row that is nearest to its mean.
+  std::vector<Index> picks(std::min(count, cells.cols));
+  for (Index k = 0; k < std::ssize(picks); ++k) {
+    const std::span stratum(order.begin() + k * cells.cols / std::ssize(picks),
+                            order.begin() + (k + 1) * cells.cols / std::ssize(picks));
+    double mean = 0;
+    for (const Index i : stratum) mean += predictions[0][i] / static_cast<double>(stratum.size());
+    picks[k] =
+        std::ranges::min(stratum, {}, [&](Index i) { return std::abs(predictions[0][i] - mean); });
+  }
+  background_ = Matrix<double>(picked_columns<double>(cells, picks));
+}
+
+double Attributor::baseline(const Predict& predict) const {
+  const ScratchScope scope;
+  const View<double> predictions = scratch<double>(1, background_.cols);
+  predict(background_, predictions[0]);
+  return dot<double>(predictions) / static_cast<double>(predictions.cols);
+}
+
+// Neighbours in the background take opposite orders, which cancels most of an order's effect.
+void Attributor::explain(double* parts, In<double> row, const Schema& schema,
+                         const Predict& predict) const {
+  const ScratchScope scope;
+  const Index columns = schema.used_count();
+  const Index count = background_.cols;
+  const auto column_at = [&](Index step, Index b) {
+    return Random().fork(b / 2).permuted(b % 2 == 0 ? step : columns - 1 - step, columns);
+  };
+  const View<double> mixed = scratch_copy(background_.view());
+  const View<double> before = scratch<double>(1, count);
+  const View<double> after = scratch<double>(1, count);
+  std::fill_n(parts, columns, 0.0);
+  predict(mixed, before[0]);
+  for (Index step = 0; step < columns; ++step) {
+    for (Index b = 0; b < count; ++b)
+      copy_column(mixed.col_range(b, 1), row, schema, column_at(step, b));
+    predict(mixed, after[0]);
+    for (Index b = 0; b < count; ++b)
+      parts[column_at(step, b)] += (after[0][b] - before[0][b]) / static_cast<double>(count);
+    copy<double>(before, after);
+  }
+}
+
+// A file holds finite numbers only, so the missing cells are listed apart.
+void Attributor::serialize(const Node& node, const Schema& schema) {
+  Matrix<double> known = background_;
+  std::vector<Index> missing;
+  for (Index at = 0; at < known.rows * known.cols; ++at) {
+    double& cell = known[at / known.cols][at % known.cols];
+    if (std::isnan(cell)) missing.push_back(at);
+    cell = std::isnan(cell) ? 0 : cell;
+  }
+  node.tensor("cells", known, schema.cell_rows());
+  node.field("missing", missing);
+  if (!node.loading()) return;
+  require_between("the number of background rows", known.cols, 1, kMaxLoadedRows);
+  for (Index r = 0; r < known.rows; ++r) {
+    const bool is_word = r >= schema.used_count();
+    if (!is_word && !schema.used_column(r).is_category()) continue;
+    const double most = is_word ? 1e7 : static_cast<double>(schema.used_column(r).levels.size());
+    for (const double cell : known.span(r))
+      require_between("a level of the background", cell, is_word ? -1 : 0, most);
+  }
+  for (const Index at : missing) {
+    require_between("a missing cell of the background", at, 0, known.rows * known.cols - 1);
+    known[at / known.cols][at % known.cols] = kMissing;
+  }
+  background_ = std::move(known);
+}
+
+}  // namespace askance

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "table/schema.h"
+
+namespace askance {
+
+// Shares a prediction among the columns, by Shapley values from sampled permutations (Štrumbelj and
+// Kononenko, 2014). Each background row is turned into the row that is explained, a column at a
+// time and in an order of its own, and each column is credited with the change that it makes. So
+// the parts add up exactly to the prediction, less the background's mean prediction.
+class Attributor {
+ public:
+  // Writes a number for each row of a tile of a `WordedTable`'s cells. It may be any function.
+  using Predict = std::function<void(In<double> cells, double* out)>;
+
+  Attributor() = default;
+  // Keeps `count` of the given rows, spread evenly over the order of their predictions, so that the
+  // background's mean is near the mean of all.
+  Attributor(In<double> cells, const Predict& predict, Index count);
+
+  double baseline(const Predict& predict) const;
+  // `row` is (cells, 1), and `parts` gets an entry for each used column.
+  void explain(double* parts, In<double> row, const Schema& schema, const Predict& predict) const;
+
+  void serialize(const Node& node, const Schema& schema);
+
+ private:
+  Matrix<double> background_;  // (cells, rows)
+};
+
+// Copies a column's cells, with its words.
+void copy_column(View<double> to, In<double> from, const Schema& schema, Index u);
+
+}  // namespace askance

@@ -1,0 +1,85 @@
+#include "models/regressor/recipe.h"
+
+#include "models/members/deep_gp_member.h"
+#include "models/members/deep_kernel_member.h"
+
+namespace askance {
+namespace {
+
+// Up to here every row is held out once, and the networks are shallower.
+constexpr Index kSmallTable = 2000;
+// The exact GP takes the cube of the rows in time.
+constexpr Index kMaxExactRows = 4000;
+// Beyond this, the exact GP's additive part would be most of its cost.
+constexpr Index kWideTable = 256;
+// With more rows than this for each feature, there is no screening.
+constexpr Index kRowsAFeature = 200;
+
+}  // namespace
+
+RegressorRecipe::RegressorRecipe(Index rows, Index features, Effort effort) {
+  const bool small = rows <= kSmallTable;
+  folds = small ? std::min<Index>(5, rows) : 2;
+  held_out = small ? rows / folds : std::min<Index>(rows / 10, 2000);
+
+  DeepKernelRecipe network{.architecture = {.layers = small ? 4 : 6, .token_width = 8},
+                           .token_gain = 2,
+                           .token_decay = 0.3,
+                           .hidden_share = 0.05,
+                           .steps = small ? std::clamp<Index>(4 * rows, 200, 800)
+                                          : std::clamp<Index>(rows / 15, 1200, 2500),
+                           .batch = small ? 128 : 256};
+  sharp = smooth = dropout = network;
+  sharp.bin_gain = 4;
+  sharp.decay = 0.05;
+  if (!small) sharp.steps = std::clamp<Index>(rows * 3 / 10, 3000, 12'000);
+  smooth.architecture.bin_width = 0;
+  smooth.decay = 0.3;
+  smooth.dropout = 0;
+  dropout.bin_deviation = 0.1;
+  dropout.bin_gain = 2;
+  dropout.decay = 0.2;
+  dropout.dropout = 0.1;
+
+  if (features > kWideTable) exact.bins = 1;
+  boosted.mean = boosted.rest = BoostingRecipe::for_rows(rows);
+  boosted.mean.rate *= 1;
+  boosted.rest.rate = 0.15F;
+  boosted.rest.max_trees = 200;
+  boosted.rest.patience = 12;
+  boosted.rest.max_leaves = 12;
+  boosted.rest.min_leaf_rows = 20;
+  probe_budget = probe_budget;
+
+  kinds = {MemberKind::kSharp, MemberKind::kDropout, MemberKind::kSmooth, MemberKind::kBoosted};
+  if (effort == Effort::kFast) {
+    kinds = {MemberKind::kSharp, MemberKind::kBoosted};
+    folds = 2;
+    sharp.steps = small ? sharp.steps / 2 : std::clamp<Index>(rows / 10, 1000, 2500);
+    exact.batch = 192;
+    exact.steps = 50;
+  } else if (effort == Effort::kThorough) {
+    kinds.insert(kinds.begin(), MemberKind::kDeepGp);
+    folds = small ? folds : 4;
+    for (Index* steps : {&sharp.steps, &smooth.steps, &dropout.steps, &exact.steps}) *steps *= 2;
+  } else if (!small) {
+    std::erase(kinds, MemberKind::kDropout);
+  }
+  const bool fast = effort == Effort::kFast;
+  if (rows <= (fast ? kSmallTable : kMaxExactRows)) kinds.push_back(MemberKind::kExact);
+  if ((fast ? 4 : 1) * rows < kRowsAFeature * features) screening = MemberKind::kExact;
+}
+
+std::unique_ptr<Learner> RegressorRecipe::learner(MemberKind kind) const {
+  switch (kind) {
+    case MemberKind::kSharp: return std::make_unique<DeepKernelLearner>(sharp);
+    case MemberKind::kSmooth: return std::make_unique<DeepKernelLearner>(smooth);
+    case MemberKind::kDropout: return std::make_unique<DeepKernelLearner>(dropout);
+    case MemberKind::kExact: return std::make_unique<ExactLearner>(exact);
+    case MemberKind::kDeepGp: return std::make_unique<DeepGpLearner>();
+    case MemberKind::kBoosted: break;
+  }
+  return std::make_unique<BoostedLearner>(boosted);
+}
+
+}  // namespace askance
