@@ -30,3 +30,11 @@ def by_partition(method: Method) -> Method:
         return method(*arguments, **named)
 
     return cast(Method, mapped)
+
+
+def in_memory(model: Any, X: Any, y: Any = None, **per_row: Any) -> tuple[Any, ...]:
+    """`X`, `y` and each of `per_row`: as they are, or of a sample if `X` is a Dask frame."""
+    if not is_partitioned(X):
+        return X, y, *per_row.values()
+    drawn = dask_layer().draw(model, X, y, **per_row)
+    return drawn.sample, drawn.target, *drawn.per_row.values()

@@ -35,6 +35,11 @@ class TypedRows(ABC):
     @abstractmethod
     def to_engine(self, as_written: bool) -> Table: ...
 
+    @property
+    @abstractmethod
+    def typed(self) -> Any:
+        """The cells, as a data frame."""
+
 
 class Columns(NamedTuple):
     cells: list[tuple[str, Cells]]
@@ -78,10 +83,25 @@ def to_weights(sample_weight: Any, X: TableLike = None) -> Array:
     """One double for each row, or none for None. Text names a column of `X`."""
     if sample_weight is None:
         return np.empty(0)
-    weights = _numbers(_given_or_named(sample_weight, X, "sample_weight"), "sample_weight")
-    if not (np.isfinite(weights) & (weights >= 0)).all():
-        raise ValueError("sample_weight must be finite and not negative in every row")
+    weights = to_numbers(sample_weight, "sample_weight", X)
+    if len(bad := bad_weights(weights)):
+        row = bad[0]
+        raise weight_error("sample_weight", f"row {row + 1} (index {row})", weights[row])
     return weights
+
+
+def bad_weights(weights: Array) -> NDArray[np.intp]:
+    return np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
+
+
+def weight_error(subject: str, place: str, weight: float) -> ValueError:
+    value = "missing" if np.isnan(weight) else f"{weight:g}"
+    return ValueError(f"{subject} must be finite and not negative, and in {place} it is {value}")
+
+
+def to_numbers(values: Any, parameter: str, X: TableLike = None) -> Array:
+    """One double for each row, NaN where missing. Text names a column of `X`."""
+    return _numbers(_given_or_named(values, X, parameter), parameter)
 
 
 def to_groups(groups: Any, X: TableLike = None) -> tuple[NDArray[np.int64], str | None]:
@@ -89,7 +109,9 @@ def to_groups(groups: Any, X: TableLike = None) -> tuple[NDArray[np.int64], str 
     if groups is None:
         return np.empty(0, np.int64), None
     name = groups if isinstance(groups, str) else None
-    if name is None and np.ndim(groups) == 1 and np.asarray(groups).dtype.kind in "iu":
+    groups = groups if name is None else _column_of(X, name, "groups")
+    if np.ndim(groups) == 1 and np.asarray(groups).dtype.kind in "iu":
+        _require_aligned(groups, X, "groups")
         labels = np.asarray(groups)  # as doubles, long identifiers would run together
     else:
         labels = _given_or_named(groups, X, "groups").values
@@ -99,11 +121,36 @@ def to_groups(groups: Any, X: TableLike = None) -> tuple[NDArray[np.int64], str 
 
 
 def _given_or_named(values: Any, X: TableLike, parameter: str) -> Cells:
-    if not isinstance(values, str):
-        return _to_cells(values, parameter)[1]
-    if (cells := dict(to_columns(X).cells).get(values)) is None:
-        raise ValueError(f"the table has no column {values!r}, which {parameter} names")
+    values = _column_of(X, values, parameter) if isinstance(values, str) else values
+    cells = _to_cells(values, parameter)[1]
+    _require_aligned(values, X, parameter)
     return cells
+
+
+def _column_of(X: TableLike, name: str, parameter: str) -> Any:
+    rows = X.rows if isinstance(X, Sampled) else X
+    held = _held(rows.typed if isinstance(rows, TypedRows) else rows)
+    if isinstance(held, nw.DataFrame):
+        if name in held.columns:
+            return held.get_column(name).to_native()
+    elif name in (held if isinstance(held, Mapping) else held.dtype.names or ()):
+        return held[name]
+    raise ValueError(f"the table has no column {name!r}, which {parameter} names")
+
+
+def _require_aligned(values: Any, X: TableLike, parameter: str) -> None:
+    """Values go to rows by position, so a pandas index in another order means a mix-up."""
+    rows = X.rows if isinstance(X, Sampled) else X
+    shape = getattr(rows, "shape", None)
+    if isinstance(shape, tuple) and shape and len(values) != shape[0]:
+        raise ValueError(f"{parameter} has {len(values)} values for {shape[0]} rows")
+    if nw.dependencies.is_pandas_series(values) and nw.dependencies.is_pandas_dataframe(rows):
+        own, theirs = values.index, rows.index
+        if not own.equals(theirs) and own.isin(theirs).all() and theirs.isin(own).all():
+            raise ValueError(
+                f"{parameter} has the rows of X in another order. Reorder it with .loc[X.index], "
+                "or pass .to_numpy() to match by position"
+            )
 
 
 def _to_cells(values: Any, parameter: str, rows: int | None = None) -> tuple[str, Cells]:
