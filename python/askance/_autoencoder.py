@@ -103,7 +103,7 @@ class Autoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Trained):  
         --------
         >>> GPVAE(early_stopping=True).fit(X, X_val=X_val).best_step_
         """
-        table, controls = self._training_table(X), self._controls()
+        table, controls = to_table(X), self._controls()
         if X_val is not None:
             controls.validate_on(to_table(X_val), np.empty(0), np.empty(0))
         options = _GP_OPTIONS | self._parameters() | {"callback": None}

@@ -7,7 +7,6 @@ import numpy as np
 
 from . import _core
 from ._scikit import ScikitEstimator
-from ._tables import to_table
 
 Fields = TypeVar("Fields")
 
@@ -53,9 +52,6 @@ class Trained(ScikitEstimator):
             return not (isinstance(answer, bool | np.bool_) and answer)
 
         return _core.Controls(goes_on, earlier)
-
-    def _training_table(self, X: Any) -> _core.Table:
-        return self._table(X) if self.warm_start and self.__sklearn_is_fitted__() else to_table(X)
 
     def _adopt(self, model: Any) -> Self:
         steps, validation, self.best_step_ = _core.curves_of(model.training)

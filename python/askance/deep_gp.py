@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._estimator import Names, warn_of_missing_targets
-from ._partitions import dask_layer, is_partitioned
+from ._estimator import Names
+from ._partitions import in_memory
 from ._running import Seed, count_of, options_json, seed_of
 from ._scikit import ScikitPredictor
 from ._tables import Array, TableLike, to_table, to_target, to_weights
@@ -166,7 +166,7 @@ class DeepGP(Trained, ScikitPredictor):
         self,
         X: TableLike,
         y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
+        sample_weight: ArrayLike | str | None = None,
         *,
         X_val: TableLike | None = None,
         y_val: ArrayLike | None = None,
@@ -178,6 +178,7 @@ class DeepGP(Trained, ScikitPredictor):
         ----------
         X, y : the rows and their targets. Rows whose target is missing are left out.
         sample_weight : multiplies each row's term of the bound, so a row of weight 2 counts twice.
+            Text names a column of `X`, which is then no input.
         X_val, y_val, sample_weight_val : held-out rows, for `validation_` and early stopping.
 
         Returns
@@ -188,30 +189,21 @@ class DeepGP(Trained, ScikitPredictor):
         --------
         >>> DeepGP(early_stopping=True).fit(X, y, X_val=X_val, y_val=y_val).best_step_
         """
-        if y is None:
-            raise ValueError("DeepGP requires y to be passed, but the target y is None")
         if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
             raise ValueError("X_val and y_val go together, and sample_weight_val needs both")
-        if is_partitioned(X):
-            if sample_weight is not None:
-                raise ValueError("sample_weight needs a table that is in memory")
-            drawn = dask_layer().draw(self, X, y)
-            X, y = drawn.sample, drawn.target
-        table, controls = self._training_table(X), self._controls()
+        # A column that holds the weights is no input.
+        ignore: Any = self.ignore
+        if isinstance(sample_weight, str):
+            given = [ignore] if isinstance(ignore, str | int) else [] if ignore is None else ignore
+            ignore = list(dict.fromkeys([*given, sample_weight]))
+        X, y, weights = in_memory(self, X, y, sample_weight=sample_weight)
+        X, y = self._training_rows(X, y)
+        controls = self._controls()
         if X_val is not None:
-            weights = to_weights(sample_weight_val, X_val)
-            controls.validate_on(to_table(X_val), _target(y_val), weights)
-        name = getattr(y, "name", "")
-        model = self._call_fit(
-            table,
-            _target(y),
-            to_weights(sample_weight, X),
-            self._starting_points(),
-            controls,
-            target=name if isinstance(name, str) else "",
-        )
-        warn_of_missing_targets(model.rows_without_target)
-        return self._finish_fit(model)
+            held_out = to_table(X_val), to_target(self._training_rows(X_val, y_val)[1])
+            controls.validate_on(*held_out, to_weights(sample_weight_val, X_val))
+        points = self._starting_points()
+        return self._fit_target(X, y, to_weights(weights, X), points, controls, ignore=ignore)
 
     @property
     def layers_(self) -> tuple[Layer, ...]:
@@ -338,11 +330,3 @@ def _lengths(given: ArrayLike) -> list[float]:
     if lengths.ndim != 1 or lengths.dtype.kind not in "fiu" or not np.isfinite(lengths).all():
         raise ValueError(f"lengthscales must be a finite number or a list of them, not {given!r}")
     return [float(length) for length in lengths]
-
-
-def _target(y: Any) -> Array:
-    if len(getattr(y, "shape", None) or np.asarray(y).shape) == 2:
-        from sklearn.utils import column_or_1d
-
-        y = column_or_1d(y, warn=True)
-    return to_target(y)

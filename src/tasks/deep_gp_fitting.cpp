@@ -3,6 +3,7 @@
 
 #include "compute/arithmetic.h"
 #include "models/deep_gp/training.h"
+#include "table/datasets.h"
 #include "tasks/feature_units.h"
 #include "tasks/fitted_deep_gp.h"
 #include "tasks/training_controls.h"
@@ -146,7 +147,7 @@ DeepGP DeepGP::fit(const Table& rows, std::span<const double> target, const Deep
 
 DeepGP DeepGP::fit(const Dataset& data, const DeepGPOptions& given, const Runtime& runtime) {
   validate(given);
-  check_target(data.target, data.table.rows());
+  check_dataset(data);
   ThreadPool pool(runtime);
   const FitRows rows(data, given, given.training, pool);
   const auto fitted = std::make_shared<FittedDeepGp>();

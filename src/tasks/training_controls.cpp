@@ -1,7 +1,7 @@
 #include "tasks/training_controls.h"
 
+#include "table/datasets.h"
 #include "table/row_groups.h"
-#include "table/target.h"
 #include "validation/splits.h"
 
 namespace askance {
@@ -23,14 +23,7 @@ Dataset select(const Dataset& data, const std::vector<Index>& rows) {
 
 Dataset rows_that_count(const Dataset& data) {
   const Index rows = data.table.rows();
-  if (!data.target.empty()) check_target(data.target, rows);
-  require(data.weights.empty() || std::ssize(data.weights) == rows, "sample_weight has ",
-          data.weights.size(), " values for ", rows, " rows");
-  require(data.groups.empty() || std::ssize(data.groups) == rows, "there are ", data.groups.size(),
-          " groups for ", rows, " rows");
   for (const double weight : data.weights) require_between("sample_weight", weight, 0, kMaxWeight);
-  require(data.weights.empty() || std::ranges::max(data.weights) > 0,
-          "sample_weight is zero for every row");
   std::vector<Index> kept;
   for (Index row = 0; row < rows; ++row) {
     if ((data.weights.empty() || data.weights[row] > 0) &&
@@ -77,9 +70,9 @@ FitRows::FitRows(const Dataset& given, const ModelOptions& options,
       without_target(std::ranges::count_if(given.target, [](double y) { return std::isnan(y); })) {
   if (controls.validation) {
     about("the validation rows", [&] {
-      if (!given.target.empty())
-        check_target(controls.validation->target, controls.validation->table.rows());
-      validation = rows_that_count(*controls.validation);
+      const Dataset& held_out = *controls.validation;
+      if (!given.target.empty()) check_dataset(held_out);
+      validation = rows_that_count(given.target.empty() ? Dataset{held_out.table} : held_out);
       require(validation->table.rows() > 0, "none of them can be scored");
     });
   } else if (controls.early_stopping) {

@@ -140,6 +140,14 @@ def test_a_weight_counts_as_copies_of_its_row():
     assert bound == pytest.approx(copies.log_marginal_likelihood_value_, abs=0.01)
 
 
+def test_a_column_of_weights_is_no_input():
+    frame, y = orders()
+    weights = 1 + np.arange(len(y)) % 3
+    named = DeepGP("GP", n_steps=8).fit(frame.assign(weight=weights), y, "weight")
+    assert "weight" not in named.layers_[0].inputs
+    assert named.noise_std_ == DeepGP("GP", n_steps=8).fit(frame, y, weights).noise_std_
+
+
 def test_a_deep_stack_follows_the_heavier_rows():
     x, y = normal_rows(200, 1), np.arange(200) % 2
     model = DeepGP("GP-GP", **SMALL).fit(x, y, sample_weight=1 + 8 * y)
