@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ._findings import Findings
     from ._inputs import read_table
     from ._loading import load
-    from ._scikit import Detector, Regressor, crps_scorer
+    from ._scikit import Classifier, Detector, Regressor, crps_scorer
     from ._warnings import AskanceWarning
     from .attribution import Attribution
     from .autoencoder import GPVAE
@@ -27,6 +27,7 @@ __all__ = [
     "GPVAE",
     "AskanceWarning",
     "Attribution",
+    "Classifier",
     "DeepGP",
     "Detector",
     "Distribution",
@@ -51,7 +52,7 @@ __all__ = [
 _MODULES = {
     "AskanceWarning": "_warnings",
     "Attribution": "attribution",
-    "Classifier": "classifier",
+    "Classifier": "_scikit",
     "DeepGP": "deep_gp",
     "Detector": "_scikit",
     "Distribution": "distribution",

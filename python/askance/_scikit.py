@@ -1,18 +1,19 @@
 """What makes an estimator scikit-learn's own.
 
-The command line uses the plain `Detector` and `Regressor`, because importing scikit-learn would be
-most of a small job's time.
+The command line uses the plain estimators, because importing scikit-learn would be most of a
+small job's time.
 """
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, OutlierMixin, RegressorMixin
-from sklearn.metrics import r2_score
+from sklearn.base import BaseEstimator, ClassifierMixin, OutlierMixin, RegressorMixin
+from sklearn.metrics import accuracy_score, r2_score
 
-from . import detector, regressor
+from . import classifier, detector, regressor
 from ._estimator import Estimator
+from ._labels import Labels
 from ._tables import TableLike, to_target, to_weights
 from .distribution import Predictor
 
@@ -62,6 +63,19 @@ def _scored_rows(X: TableLike, y: Any, sample_weight: Any) -> tuple[Any, Any, An
 class Detector(detector.Detector, OutlierMixin, ScikitEstimator):
     __doc__ = detector.Detector.__doc__
     __module__ = "askance"
+
+
+class Classifier(classifier.Classifier, ClassifierMixin, ScikitEstimator):
+    __doc__ = classifier.Classifier.__doc__
+    __module__ = "askance"
+
+    def score(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of right predictions, over the rows that have a label."""
+        predicted = self._ask("predict", X)
+        known, labels, weights = _scored_rows(
+            X, Labels(y).positions_in(self.classes_), sample_weight
+        )
+        return float(accuracy_score(labels[known], predicted[known], sample_weight=weights))
 
 
 class Regressor(regressor.Regressor, ScikitPredictor):

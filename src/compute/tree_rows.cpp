@@ -13,30 +13,24 @@ HWY_BEFORE_NAMESPACE();
 namespace askance::HWY_NAMESPACE {
 
 template <class T>
-void execute(const BestCut<T>& given) {
-  const BestCut<T> op = given;
-  const Tag<T> tag;
-  const auto squares = [](Vec<T> a, Vec<T> b, Vec<T> c)
-                           HWY_ATTR { return hn::MulAdd(a, a, hn::MulAdd(b, b, c * c)); };
-  Vec<T> highest = splat<T>(0);
-  Vec<T> chosen = splat<T>(0);
-  Vec<T> position = hn::Iota(tag, 0);
-  for (Index i = 0; i < op.count; i += kLanes<T>) {
+void execute(const CutGains<T>& given) {
+  const CutGains<T> op = given;
+  const auto explained = [&](Vec<T> a, Vec<T> b, Vec<T> c, Vec<T> weight) HWY_ATTR {
+    return hn::MulAdd(a, a, hn::MulAdd(b, b, c * c)) / (weight + splat<T>(op.ridge));
+  };
+  const Vec<T> all_a = splat<T>(op.total[0]);
+  const Vec<T> all_b = splat<T>(op.total[1]);
+  const Vec<T> all_c = splat<T>(op.total[2]);
+  const Vec<T> weight = splat<T>(op.total[3]);
+  const Vec<T> uncut = explained(all_a, all_b, all_c, weight);
+  for (const auto at : Sweep<T>(op.gains.cols)) {
     Vec<T> a, b, c, left;
-    hn::LoadInterleaved4(tag, op.candidates + 4 * i, a, b, c, left);
-    const Vec<T> right = splat<T>(op.total[3]) - left;
-    const Vec<T> score =
-        squares(a, b, c) / (left + splat<T>(op.ridge)) +
-        squares(splat<T>(op.total[0]) - a, splat<T>(op.total[1]) - b, splat<T>(op.total[2]) - c) /
-            (right + splat<T>(op.ridge));
-    const auto better = hn::And(score > highest, hn::Min(left, right) >= splat<T>(op.min_weight));
-    highest = hn::IfThenElse(better, score, highest);
-    chosen = hn::IfThenElse(better, position, chosen);
-    position = position + splat<T>(kLanes<T>);
+    hn::LoadInterleaved4(Tag<T>(), op.candidates + 4 * at.first, a, b, c, left);
+    const Vec<T> cut =
+        explained(a, b, c, left) + explained(all_a - a, all_b - b, all_c - c, weight - left);
+    const auto allowed = hn::And(cut > uncut, hn::Min(left, weight - left) >= splat<T>(op.min_weight));
+    at.add(op.gains[0], hn::IfThenElseZero(allowed, cut - uncut));
   }
-  const Vec<T> best = hn::MaxOfLanes(tag, highest);
-  op.best[0] = hn::GetLane(best);
-  op.best[1] = hn::GetLane(hn::MinOfLanes(tag, hn::IfThenElse(highest == best, chosen, position)));
 }
 
 }  // namespace askance::HWY_NAMESPACE
@@ -44,6 +38,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace askance {
-ASKANCE_OPERATION(BestCut);
+ASKANCE_OPERATION(CutGains);
 }  // namespace askance
 #endif

@@ -23,6 +23,7 @@ struct Fitted {
 
 // Empty models to load into.
 std::shared_ptr<Fitted> blank_autoencoder(const std::string& kind);
+std::shared_ptr<Fitted> blank_classifier();
 std::shared_ptr<Fitted> blank_conditional_vae();
 std::shared_ptr<Fitted> blank_deep_gp();
 std::shared_ptr<Fitted> blank_detector();

@@ -12,6 +12,7 @@ constexpr double kMaxResults = 1e11;
 std::shared_ptr<Fitted> blank(const std::string& kind) {
   if (kind == "Detector") return blank_detector();
   if (kind == "Regressor") return blank_regressor();
+  if (kind == "Classifier") return blank_classifier();
   if (kind == "DeepGP") return blank_deep_gp();
   if (kind == "DevNet") return blank_deviation_network();
   if (kind == "ConditionalVAE") return blank_conditional_vae();

@@ -40,6 +40,8 @@ struct BoostingRecipe {
   double feature_share = 0.6;
   Index max_features = 128;
   Index max_thresholds = 64;
+  // Oblivious trees (Prokhorenkova et al., 2018) have `max_depth` levels, whatever `max_leaves` is.
+  bool oblivious = false;
 };
 
 // Gradient-boosted trees (Friedman, 2001) with Newton steps. A leaf holds a step for every class,

@@ -122,9 +122,11 @@ void BoostingRun::add_tree() {
   loss_.differentiate(gradients_, scores_.left(std::ssize(gradients_)), random.fork(0));
   const auto [drawn, others] = draw_rows(random.fork(1));
   const std::vector<HistogramFeature> features = draw_features(random.fork(2));
-  HistogramCuts cuts(features, gradients_, {recipe_.min_leaf_rows, ridge_, recipe_.max_thresholds},
-                     random.fork(3));
-  GrownTree grown = grow_tree(cuts, drawn, recipe_.max_depth, recipe_.max_leaves);
+  HistogramCuts cuts(features, gradients_,
+                     {recipe_.min_leaf_rows, ridge_, recipe_.max_thresholds}, random.fork(3));
+  GrownTree grown = recipe_.oblivious
+                        ? grow_oblivious_tree(cuts, drawn, recipe_.max_depth)
+                        : grow_tree(cuts, drawn, recipe_.max_depth, recipe_.max_leaves);
   Tree& tree = grown.tree;
   const std::vector<std::span<int32_t>> routed = route_rows(tree, bins_, others);
   const Index width = scores_.rows;

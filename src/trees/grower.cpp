@@ -1,5 +1,6 @@
 #include "trees/grower.h"
 
+#include <array>
 #include <queue>
 
 #include "compute/scratch.h"
@@ -9,7 +10,7 @@ namespace {
 
 struct OpenLeaf {
   Proposal proposal;
-  uint32_t node;
+  Index node;
   Index depth;
   std::span<int32_t> rows;
 
@@ -33,6 +34,22 @@ size_t partition(std::span<int32_t> rows, const Proposal& proposal, int32_t* spa
   return left;
 }
 
+// Gives a leaf two children, and returns them, the smaller first.
+std::array<OpenNode, 2> split(GrownTree& grown, Index node, std::span<int32_t> rows,
+                              const Proposal& proposal, int32_t* spare) {
+  const size_t count = partition(rows, proposal, spare);
+  const Index left = std::ssize(grown.tree.nodes);
+  std::array<OpenNode, 2> children{
+      {{left, node, rows.first(count)}, {left + 1, node, rows.subspan(count)}}};
+  grown.tree.nodes[node] = {proposal.cut, static_cast<uint32_t>(left)};
+  for (const OpenNode& child : children) {
+    grown.tree.nodes.push_back({{}, static_cast<uint32_t>(child.node)});
+    grown.rows.emplace_back(child.rows);
+  }
+  if (children[0].rows.size() > children[1].rows.size()) std::swap(children[0], children[1]);
+  return children;
+}
+
 }  // namespace
 
 GrownTree grow_tree(CutFinder& finder, std::span<int32_t> rows, Index max_depth, Index max_leaves) {
@@ -40,31 +57,43 @@ GrownTree grow_tree(CutFinder& finder, std::span<int32_t> rows, Index max_depth,
   int32_t* spare = scratch<int32_t>(1, std::ssize(rows))[0];
   max_leaves = std::min(max_leaves, Tree::kMaxNodes / 2);
   GrownTree grown{{.nodes = {{}}}, {rows}};
-  Tree& tree = grown.tree;
   std::priority_queue<OpenLeaf> open;
   Index leaves = 1;
-  const auto consider = [&](uint32_t node, Index parent, Index depth, std::span<int32_t> own) {
+  const auto consider = [&](const OpenNode& leaf, Index depth) {
     if (depth >= max_depth || leaves >= max_leaves) return;
-    const Proposal proposal = finder.find(node, parent, own);
-    if (proposal.gain > 0) open.push({proposal, node, depth, own});
+    const Proposal proposal = finder.find(leaf.node, leaf.parent, leaf.rows);
+    if (proposal.gain > 0) open.push({proposal, leaf.node, depth, leaf.rows});
   };
-  consider(0, -1, 0, rows);
+  consider({0, -1, rows}, 0);
   while (!open.empty() && leaves < max_leaves) {
     const OpenLeaf leaf = open.top();
     open.pop();
     ++leaves;
-    const size_t count = partition(leaf.rows, leaf.proposal, spare);
-    const std::span<int32_t> sides[] = {leaf.rows.first(count), leaf.rows.subspan(count)};
-    const auto left = static_cast<uint32_t>(tree.nodes.size());
-    tree.nodes[leaf.node] = {leaf.proposal.cut, left};
-    tree.depth = std::max(tree.depth, leaf.depth + 1);
-    for (const uint32_t side : {0U, 1U}) {
-      tree.nodes.push_back({{}, left + side});
-      grown.rows.emplace_back(sides[side]);
+    grown.tree.depth = std::max(grown.tree.depth, leaf.depth + 1);
+    for (const OpenNode& child : split(grown, leaf.node, leaf.rows, leaf.proposal, spare))
+      consider(child, leaf.depth + 1);
+  }
+  return grown;
+}
+
+GrownTree grow_oblivious_tree(LevelCutFinder& finder, std::span<int32_t> rows, Index max_depth) {
+  const ScratchScope scope;
+  int32_t* spare = scratch<int32_t>(1, std::ssize(rows))[0];
+  GrownTree grown{{.nodes = {{}}}, {rows}};
+  std::vector<OpenNode> level = {{0, -1, rows}};
+  for (Index depth = 0; depth < max_depth; ++depth) {
+    const std::vector<Proposal> proposals = finder.find_level(level);
+    std::vector<OpenNode> next;
+    for (size_t i = 0; i < level.size(); ++i) {
+      if (!(proposals[i].gain > 0)) {
+        next.push_back(level[i]);
+        continue;
+      }
+      for (const OpenNode& child : split(grown, level[i].node, level[i].rows, proposals[i], spare))
+        next.push_back(child);
+      grown.tree.depth = depth + 1;
     }
-    const uint32_t smaller = sides[0].size() <= sides[1].size() ? 0 : 1;
-    for (const uint32_t side : {smaller, 1 - smaller})
-      consider(left + side, leaf.node, leaf.depth + 1, sides[side]);
+    level = std::move(next);
   }
   return grown;
 }

@@ -52,6 +52,21 @@ class CutFinder {
   virtual Proposal find(Index node, Index parent, std::span<const int32_t> rows) = 0;
 };
 
+// A leaf that may be split.
+struct OpenNode {
+  Index node;
+  Index parent;  // negative for the root
+  std::span<int32_t> rows;
+};
+
+// Looks for one cut that all the leaves of a level share.
+class LevelCutFinder {
+ public:
+  virtual ~LevelCutFinder() = default;
+  // Of two children, the smaller comes first. A leaf whose proposal has no gain is not split, and is asked about again with the next level.
+  virtual std::vector<Proposal> find_level(std::span<const OpenNode> level) = 0;
+};
+
 // A tree without values, and the training rows that reach each node.
 struct GrownTree {
   Tree tree;
@@ -61,6 +76,10 @@ struct GrownTree {
 // Splits the leaf with the most to gain, until none gains or there are `max_leaves`. Reorders
 // `rows`, which the result refers to; only a leaf's are then still in their given order.
 GrownTree grow_tree(CutFinder& finder, std::span<int32_t> rows, Index max_depth, Index max_leaves);
+
+// The same for an oblivious tree, which asks the same question of all the rows at each level. One
+// cut must serve many leaves, so it fits less noise.
+GrownTree grow_oblivious_tree(LevelCutFinder& finder, std::span<int32_t> rows, Index max_depth);
 
 // Reorders `rows`, which are columns of `bins`, and returns those that reach each node of `tree`.
 std::vector<std::span<int32_t>> route_rows(const Tree& tree, In<uint8_t> bins,

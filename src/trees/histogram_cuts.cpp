@@ -10,6 +10,14 @@ namespace {
 // With less, a side is rounding left by subtraction, or rows that are already fitted perfectly.
 constexpr float kMinWeight = 1e-3F;
 
+constexpr Index kBatch = CutGains<float>::kBatch;
+
+Index position_of_highest(In<float> values) {
+  const View<float> ends = scratch<float>(1, 2);
+  RowEnds<float>{ends, values}.run();
+  return std::ranges::find(values.span(), ends[0][1]) - values.span().begin();
+}
+
 View<float> as_floats(Gradient* sums, Index count) {
   return {reinterpret_cast<float*>(sums), 1, 4 * count, 4 * count};
 }
@@ -34,7 +42,7 @@ HistogramCuts::HistogramCuts(std::span<const HistogramFeature> features,
     grid.last = features[f].last_bin > 0 ? (features[f].last_bin + grid.offset) >> grid.shift : 0;
     list_candidates(f);
   }
-  padded_ = ceil_div(std::ssize(cuts_), BestCut<float>::kBatch) * BestCut<float>::kBatch;
+  padded_ = ceil_div(std::ssize(cuts_), kBatch) * kBatch;
   merged_ =
       scratch<uint8_t>(ceil_div(std::ssize(features), kAbreast), std::ssize(gradients) * kAbreast);
   for (Index block = 0; block < merged_.rows; ++block) merge_bins(block);
@@ -137,9 +145,9 @@ Gradient* HistogramCuts::count(std::span<const int32_t> rows) {
   return sums;
 }
 
-Proposal HistogramCuts::find(Index node, Index parent, std::span<const int32_t> rows) {
-  if (cuts_.empty()) return {};
+void HistogramCuts::prepare(Index node, Index parent, std::span<const int32_t> rows) {
   sums_.resize(std::max<size_t>(sums_.size(), node + 1));
+  if (sums_[node] != nullptr) return;
   if (parent >= 0 && parent == last_parent_) {
     sums_[node] = sums_[parent];
   } else {
@@ -148,27 +156,50 @@ Proposal HistogramCuts::find(Index node, Index parent, std::span<const int32_t> 
       add(as_floats(sums_[parent], padded_ + 1), as_floats(sums_[node], padded_ + 1), -1);
   }
   last_parent_ = parent;
+}
 
-  Gradient* sums = sums_[node];
-  const Gradient total = sums[padded_];
-  float best[2] = {};
-  if (std::ssize(rows) >= 2 * recipe_.min_leaf_rows) {
-    const float row_weight = total.weight / static_cast<float>(rows.size());
-    const float min_weight = (static_cast<float>(recipe_.min_leaf_rows) - 0.5F) * row_weight;
-    const View<float> floats = as_floats(sums, padded_ + 1);
-    BestCut<float>{best,          floats[0],
-                   padded_,       floats[0] + 4 * padded_,
-                   recipe_.ridge, std::max(min_weight, kMinWeight)}
-        .run();
+void HistogramCuts::add_gains(float* gains, Index node, Index rows, Index first,
+                              Index count) const {
+  if (rows < 2 * recipe_.min_leaf_rows) return;
+  const float row_weight = sums_[node][padded_].weight / static_cast<float>(rows);
+  const float min_weight = (static_cast<float>(recipe_.min_leaf_rows) - 0.5F) * row_weight;
+  const float* sums = as_floats(sums_[node], padded_ + 1)[0];
+  CutGains<float>{{gains, 1, count, count}, sums + 4 * first, sums + 4 * padded_, recipe_.ridge,
+                  std::max(min_weight, kMinWeight)}
+      .run();
+}
+
+Proposal HistogramCuts::propose(Index candidate, float gain) const {
+  if (!(gain > 0)) return {};
+  const auto grid = std::ranges::upper_bound(grids_, candidate, {}, &Grid::first_candidate) - 1;
+  return {cuts_[candidate], features_[grid - grids_.begin()].bins, gain};
+}
+
+Proposal HistogramCuts::find(Index node, Index parent, std::span<const int32_t> rows) {
+  if (cuts_.empty()) return {};
+  prepare(node, parent, rows);
+  const ScratchScope scope;
+  const View<float> gains = scratch_zeros<float>(1, padded_);
+  add_gains(gains[0], node, std::ssize(rows), 0, padded_);
+  const Index chosen = position_of_highest(gains.left(std::ssize(cuts_)));
+  if (!(gains[0][chosen] > 0)) unused_.push_back(sums_[node]);
+  return propose(chosen, gains[0][chosen]);
+}
+
+std::vector<Proposal> HistogramCuts::find_level(std::span<const OpenNode> level) {
+  std::vector<Proposal> proposals(level.size());
+  if (cuts_.empty()) return proposals;
+  for (const auto& [node, parent, rows] : level) prepare(node, parent, rows);
+  const ScratchScope scope;
+  const View<float> sums = scratch_zeros<float>(1, padded_);
+  for (const auto& [node, parent, rows] : level) add_gains(sums[0], node, std::ssize(rows), 0, padded_);
+  const Index chosen = position_of_highest(sums.left(std::ssize(cuts_)));
+  for (size_t i = 0; i < level.size(); ++i) {
+    float gains[kBatch] = {};
+    add_gains(gains, level[i].node, std::ssize(level[i].rows), chosen / kBatch * kBatch, kBatch);
+    proposals[i] = propose(chosen, gains[chosen % kBatch]);
   }
-  const float gain = best[0] - total.explained(recipe_.ridge);
-  if (!(best[0] > 0 && gain > 0)) {
-    unused_.push_back(sums);
-    return {};
-  }
-  const auto chosen = static_cast<Index>(best[1]);
-  const auto grid = std::ranges::upper_bound(grids_, chosen, {}, &Grid::first_candidate) - 1;
-  return {cuts_[chosen], features_[grid - grids_.begin()].bins, gain};
+  return proposals;
 }
 
 }  // namespace askance

@@ -21,7 +21,7 @@ struct HistogramFeature : BinnedFeature {
 // one.
 //
 // It lives for one tree, in scratch memory.
-class HistogramCuts final : public CutFinder {
+class HistogramCuts final : public CutFinder, public LevelCutFinder {
  public:
   struct Recipe {
     Index min_leaf_rows;  // estimated from a side's share of the node's weight
@@ -36,6 +36,7 @@ class HistogramCuts final : public CutFinder {
                 Recipe recipe, Random random);
 
   Proposal find(Index node, Index parent, std::span<const int32_t> rows) override;
+  std::vector<Proposal> find_level(std::span<const OpenNode> level) override;
 
  private:
   // The features of one pass over the rows. A row's bins are then one word, and additions to so
@@ -54,6 +55,11 @@ class HistogramCuts final : public CutFinder {
   void merge_bins(Index block);
   // The candidates' sums, and after them the node's own.
   Gradient* count(std::span<const int32_t> rows);
+  // Counts a node's rows, or subtracts its sibling's, unless that was done before.
+  void prepare(Index node, Index parent, std::span<const int32_t> rows);
+  // For `count` candidates from the `first`, both multiples of CutGains' batch.
+  void add_gains(float* gains, Index node, Index rows, Index first, Index count) const;
+  Proposal propose(Index candidate, float gain) const;
   void accumulate(Gradient* sums, Index f, const Gradient* histogram) const;
 
   std::span<const HistogramFeature> features_;
@@ -61,7 +67,7 @@ class HistogramCuts final : public CutFinder {
   Recipe recipe_;
   std::vector<Grid> grids_;
   std::vector<Cut> cuts_;
-  Index padded_ = 0;               // the number of candidates, rounded up for BestCut
+  Index padded_ = 0;               // the number of candidates, rounded up for CutGains
   View<uint8_t> merged_;           // (blocks, rows * kAbreast)
   std::vector<Gradient*> sums_;    // of each node
   std::vector<Gradient*> unused_;  // of nodes that stay leaves
