@@ -4,7 +4,7 @@
     python bench/cell_quality.py DATA --planted  # errors planted in DATA/tables/values
 
 A table of the first kind is a folder with dirty.csv.gz and clean.csv.gz, and a cell is wrong where
-they differ. `--half 0` keeps the tables that the defaults were chosen on, and `--half 1` the others.
+they differ. `--half 0` keeps the tables that the defaults were chosen on, and `--half 1` the rest.
 """
 
 import argparse

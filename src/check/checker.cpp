@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "check/number_checks.h"
 #include "check/repeats.h"
+#include "check/row_checks.h"
 #include "compute/require.h"
 #include "table/format_inference.h"
 #include "table/matched_table.h"
@@ -67,7 +67,7 @@ struct Checker::State {
   Profiles profiles;
   double dirt = 0;
   Contradictions contradictions;
-  NumberChecks numbers;
+  RowChecks row_checks;
   Repeats repeats;
   Index rows_done = 0;
 };
@@ -134,7 +134,7 @@ void Checker::State::check_run(const Table& run, std::vector<Finding>& findings,
       }
       contradictions.judge(sheet, row, profiles, suspicions);
     }
-    numbers.judge(sheet, rows, profiles, contradictions, suspicions);
+    row_checks.judge(sheet, rows, profiles, contradictions, suspicions);
     for (auto at = std::ranges::lower_bound(repeated, first, {}, &Repeats::Found::row);
          at != repeated.end() && at->row < first + count; ++at)
       suspicions.add(at->row, at->column, std::move(at->suspicion));
@@ -172,7 +172,7 @@ Checker::Checker(const Table& sample, const std::optional<Table>& normal,
       profiles[c].judge(sheet.columns[c], dirt);
     });
   state_->contradictions = {sheet, profiles, dirt, random.fork(2), pool};
-  state_->numbers = {sheet, profiles, dirt, random.fork(3), pool};
+  state_->row_checks = {sheet, profiles, dirt, random.fork(3), pool};
   state_->repeats = {sheet, profiles, state_->contradictions, dirt};
 }
 

@@ -34,7 +34,7 @@ Equation as_total(Equation equation) {
     return equation;
   std::swap(equation.result, total->column);
   for (Equation::Term& term : equation.terms) term.coefficient = std::abs(term.coefficient);
-  equation.constant = 0 - equation.constant;
+
   std::ranges::sort(equation.terms, {}, &Equation::Term::column);
   return equation;
 }
@@ -79,25 +79,24 @@ void Search::complete(Equation& equation) const {
   equation.tolerance = 1e-3 * result.unit() + 1e-6 * result.centre().spread;
   equation.relative_tolerance = 1e-6;
   equation.broken_share = broken_share(equation);
-  Equation rounded = equation;
-  rounded.tolerance += result.unit();
+  double rounding = 1;
   for (const auto& [column, coefficient] : equation.terms)
-    rounded.tolerance +=
+    rounding +=
         equation.is_product
             ? 0
-            : std::min(std::abs(coefficient) * numbers[column].unit(), result.unit()) * 0.75;
-  double spread = result.centre().spread;
-  for (const auto& [column, coefficient] : equation.terms) {
-    if (!equation.is_product && std::abs(coefficient) == 1)
-      spread = std::max(spread, numbers[column].centre().spread);
-  }
-  if (rounded.tolerance > kMaxRounding * spread) return;
-  // A product's terms may have been rounded to a few digits.
-  for (const double relative : {2e-4, 2e-3, 2e-2}) {
+            : std::min(std::abs(coefficient) * numbers[column].unit() / result.unit(), 1.0) * 0.75;
+  // Some rows may have been rounded to whole numbers, and a product's terms to a few digits.
+  const double unit = result.unit();
+  for (const auto& [place, relative] :
+       {std::pair(unit, 2e-4), {1, 2e-4}, {unit, 2e-3}, {unit, 2e-2}}) {
+    if (rounding * place > kMaxRounding * result.centre().spread ||
+        (relative > 1e-3 && !equation.is_product))
+      continue;
+    Equation rounded = equation;
+    rounded.tolerance = rounding * place * 1.001;
     rounded.relative_tolerance = relative;
     rounded.broken_share = broken_share(rounded);
-    if (rounded.broken_share < 0.7 * equation.broken_share) equation = rounded;
-    if (!equation.is_product) break;
+    if (rounded.broken_share < 0.6 * equation.broken_share) equation = rounded;
   }
 }
 
@@ -138,6 +137,7 @@ std::optional<Equation> Search::equation_for(Index result, const std::vector<Ind
         equation.terms.push_back({others[k], coefficient});
     }
     if (equation.terms.empty()) return std::nullopt;
+    equation = as_total(equation);
     complete(equation);
     if (equation.broken_share < 0.8 * best.broken_share) best = equation;
     if (is_product) break;
@@ -146,7 +146,7 @@ std::optional<Equation> Search::equation_for(Index result, const std::vector<Ind
   // A part that is nearly always 0, such as a toll, looks like a few wrong rows to a robust fit.
   for (const Index column : others) {
     if (is_product || std::isnan(numbers[column].standing()) ||
-        std::ranges::count(best.terms, column, &Equation::Term::column) > 0)
+        std::ranges::count(best.columns(), column) > 0)
       continue;
     const Equation shorter = best;
     for (const double sign : {1, -1}) {
@@ -156,10 +156,11 @@ std::optional<Equation> Search::equation_for(Index result, const std::vector<Ind
       if (longer.broken_share < 0.9 * best.broken_share) best = longer;
     }
   }
-  if (best.broken_share > kMaxBroken * (1 - numbers[result].standing_share())) return std::nullopt;
+  if (best.broken_share > kMaxBroken * (1 - numbers[best.result].standing_share()))
+    return std::nullopt;
   // Slips are of all sizes. If many rows miss narrowly, the formula is only an approximation.
   Equation looser = best;
-  looser.tolerance = std::max(kNarrowMiss * best.tolerance, 1.01 * numbers[result].unit());
+  looser.tolerance = std::max(kNarrowMiss * best.tolerance, 1.01 * numbers[best.result].unit());
   looser.relative_tolerance *= kNarrowMiss;
   if (best.broken_share - broken_share(looser) >
       kMaxNarrowShare * best.broken_share + 2.0 / static_cast<double>(rows.size()))
@@ -193,7 +194,7 @@ std::vector<Equation> find_equations(const Sheet& sample, const Profiles& profil
       std::optional<Equation> equation = search.equation_for(columns[k], others, false);
       if (!equation) equation = search.equation_for(columns[k], others, true);
       if (!equation) continue;
-      found[block].push_back(as_total(*equation));
+      found[block].push_back(*equation);
       // The same equation must not be found again from another side.
       free = others;
     }

@@ -53,7 +53,9 @@ NumberColumn::NumberColumn(const JudgedColumn& column, std::span<const Index> or
   if (values.empty()) return;
   unit_ = unit_of(values);
   const auto finer = std::ranges::count_if(values, [&](double value) { return !is_round(value); });
-  finer_share_ = (static_cast<double>(finer) + 0.5) / static_cast<double>(values.size());
+  // Many places are significant digits, of which a small number has more.
+  if (unit_ >= 0.01)
+    finer_share_ = (static_cast<double>(finer) + 0.5) / static_cast<double>(values.size());
   std::vector<double> steps = values;
   if (!std::isnan(standing_)) steps.push_back(standing_);
   std::ranges::sort(steps);
@@ -70,6 +72,14 @@ NumberColumn::NumberColumn(const JudgedColumn& column, std::span<const Index> or
   if (!is_time && negative <= kMaxMirrored * known && !positives.empty() &&
       (negatives.empty() || quantile_of(negatives, 0.5) >= quantile_of(positives, 0.1)))
     mirrored_share_ = std::max(negative, 0.5) / known;
+}
+
+std::string NumberColumn::roughly(Prediction estimate, const ColumnFormat& format) const {
+  const double place =
+      format.kind == ColumnKind::kTime
+          ? 86400
+          : std::pow(10, std::floor(std::log10(std::max(estimate.spread / 2, unit_))));
+  return value_text(rounded(std::round(estimate.value / place) * place), format);
 }
 
 bool NumberColumn::is_round(double value) const { return is_whole(value / unit_); }

@@ -21,15 +21,11 @@ constexpr double kOrdinary = 0.05;
 constexpr double kSignHabit = 0.01;
 // The share of rows that are of a sort which the predictions miss, and follow the column at large.
 constexpr double kUnpredictable = 0.002;
-constexpr double kTight = 0.03;
+// A unit is suspected if the row predicts the number to within this share, or if the column's name
+// hints at the quantity, which makes it this much likelier.
+constexpr double kTight = 0.03, kHintedUnit = 4;
 constexpr double kMaxSlipOdds = 25, kMaxStrayOdds = 4, kMaxSignOdds = 5;
 constexpr int kRounds = 8;
-
-// The digits that matter of a number that is known to within `spread`.
-double roughly(double value, double spread, const NumberColumn& column) {
-  const double place = std::pow(10, std::floor(std::log10(std::max(spread / 2, column.unit()))));
-  return column.rounded(std::round(value / place) * place);
-}
 
 }  // namespace
 
@@ -44,6 +40,7 @@ NumberModel::NumberModel(const NumberColumn& column, const ResidualLaw& law, con
     rates_[s] = kNumberSlips[s].rate;
     std::istringstream hints{std::string(kNumberSlips[s].hints)};
     for (std::string hint; hints >> hint;) hinted_[s] |= name.find(hint) != std::string::npos;
+    if (hinted_[s]) rates_[s] *= kHintedUnit;
   }
   rates_[kStray] = kStrayRate;
   const PerSlip priors = rates_;
@@ -115,9 +112,7 @@ Suspicion NumberModel::judge(double value, Prediction prediction, const NumberCo
   const double share = (*odds)[best] / total;
 
   const auto rough = [&](double number, double spread) {
-    const double day = 86400;
-    return value_text(is_time_ ? std::round(number / day) * day : roughly(number, spread, column),
-                      profile.format());
+    return column.roughly({number, spread}, profile.format());
   };
   const auto [low, high] = column.usual_range();
   const std::string estimate = rough(prediction.value, prediction.spread);

@@ -26,6 +26,8 @@ class NumberColumn {
   double unit() const { return unit_; }
   double step() const { return step_; }
   double rounded(double value) const;
+  // The digits that matter of an estimate.
+  std::string roughly(Prediction estimate, const ColumnFormat& format) const;
   bool is_round(double value) const;
   // Of the values with more decimal places.
   double finer_share() const { return finer_share_; }

@@ -10,7 +10,8 @@
 
 namespace askance::checking {
 
-// What a row says about one of its numbers, in the column's own units.
+// What a row says about one of its numbers, in the column's own units. For a category, the
+// likeliest level and the share of the others.
 struct Prediction {
   double value = 0;
   double spread = 1;

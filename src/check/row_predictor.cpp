@@ -8,19 +8,23 @@ namespace askance::checking {
 namespace {
 
 constexpr size_t kMaxRows = 16'000, kMinRows = 30, kScaleSample = 2000;
-constexpr Index kMinLevelRows = 3;
+constexpr Index kMinLevelRows = 3, kMaxPredictedLevels = 24;
 
-std::vector<float> ranks_by_count(const std::vector<int32_t>& levels, Index level_count,
-                                  std::span<const Index> rows) {
-  std::vector<Index> counts(level_count), common;
+std::vector<int32_t> common_levels(const std::vector<int32_t>& levels, Index level_count,
+                                   std::span<const Index> rows) {
+  std::vector<int32_t> counts(level_count), common;
   for (const Index row : rows) {
     if (levels[row] >= 0 && ++counts[levels[row]] == kMinLevelRows) common.push_back(levels[row]);
   }
-  std::ranges::stable_sort(common, std::greater(), [&](Index level) { return counts[level]; });
-  std::vector<float> ranks(level_count, NAN);
-  for (size_t rank = 0; rank < common.size(); ++rank)
-    ranks[common[rank]] = static_cast<float>(rank);
-  return ranks;
+  std::ranges::stable_sort(common, std::greater(), [&](int32_t level) { return counts[level]; });
+  return common;
+}
+
+// A small table can afford more trees, and needs them most.
+ForestRecipe recipe_for(Index rows) {
+  ForestRecipe recipe;
+  recipe.trees = std::clamp(recipe.trees * recipe.max_rows / rows, recipe.trees, 3 * recipe.trees);
+  return recipe;
 }
 
 }  // namespace
@@ -42,10 +46,13 @@ RowPredictor::RowPredictor(const Sheet& sample, const Profiles& profiles,
       }
       input.scale = NormalisingScale(values);
     } else {
-      input.ranks =
-          ranks_by_count(sample.columns[c].levels, profiles[c].vocabulary().size(), order);
-      input.role.levels =
-          1 + std::ranges::count_if(input.ranks, [](float rank) { return rank >= 0; });
+      input.ranked_levels =
+          common_levels(sample.columns[c].levels, profiles[c].vocabulary().size(), order);
+      const Index levels = std::ssize(input.ranked_levels);
+      input.ranks.assign(profiles[c].vocabulary().size(), NAN);
+      for (Index rank = 0; rank < levels; ++rank)
+        input.ranks[input.ranked_levels[rank]] = static_cast<float>(rank);
+      input.role = {std::max<Index>(levels, 1), c, levels > 1 && levels <= kMaxPredictedLevels};
     }
   });
   std::vector<ColumnRole> roles;
@@ -60,7 +67,7 @@ RowPredictor::RowPredictor(const Sheet& sample, const Profiles& profiles,
     if (rows.empty()) continue;
     const Matrix<float> cells(sample.width(), std::ssize(rows));
     encode(cells, sample, rows);
-    models_[half] = {cells, roles, {}, random.fork(1 + half), pool};
+    models_[half] = {cells, roles, recipe_for(cells.cols), random.fork(1 + half), pool};
   }
 }
 
@@ -84,7 +91,7 @@ void RowPredictor::encode(View<float> out, const Sheet& sheet, std::span<const I
   for (Index c = 0; c < sheet.width(); ++c) {
     const Input& input = inputs_[c];
     const JudgedColumn& column = sheet.columns[c];
-    if (input.role.predicted) {
+    if (input.role.levels == 0) {
       std::ranges::transform(rows, values.begin(), [&](Index row) { return column.numbers[row]; });
       std::ranges::replace(values, input.standing, NAN);
       input.scale.apply(out.row(c), values.data());
@@ -120,6 +127,12 @@ std::vector<std::vector<Prediction>> RowPredictor::predict(const Sheet& sheet,
       const Expectation expectation = models_[half].predict(c, cells, bins);
       for (Index i = 0; i < cells.cols; ++i) {
         const double centre = expectation.value[0][i], spread = expectation.spread[0][i];
+        if (const std::vector<int32_t>& levels = inputs_[c].ranked_levels; !levels.empty()) {
+          const bool known = centre >= 0 && centre < static_cast<double>(levels.size());
+          predictions[c][halves[half][i]] = {known ? levels[static_cast<size_t>(centre)] : -1.0,
+                                             spread};
+          continue;
+        }
         const double value = inputs_[c].scale.restore(centre);
         predictions[c][halves[half][i]] = {value,
                                            inputs_[c].scale.restore(centre + spread) - value};

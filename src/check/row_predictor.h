@@ -6,8 +6,9 @@
 
 namespace askance::checking {
 
-// Predicts each number from the rest of its row, by the column models. They are fitted on each half
-// of the rows, and a row's own cells decide its half, so neither it nor a copy vouches for it.
+// Predicts each number, and each category of few levels, from the rest of its row, by the column
+// models. They are fitted on each half of the rows, and a row's own cells decide its half, so
+// neither it nor a copy vouches for it.
 class RowPredictor {
  public:
   RowPredictor() = default;
@@ -16,6 +17,7 @@ class RowPredictor {
                Random random, ThreadPool& pool);
 
   bool predicts(Index column) const;
+  void stop_predicting(Index column) { inputs_[column].role.predicted = false; }
   // For each column that it predicts, a prediction for each of `rows`.
   std::vector<std::vector<Prediction>> predict(const Sheet& sheet,
                                                std::span<const Index> rows) const;
@@ -27,6 +29,7 @@ class RowPredictor {
     double standing = NAN;
     // A level's position by its count, if it is common enough to learn from.
     std::vector<float> ranks;
+    std::vector<int32_t> ranked_levels;
   };
 
   void encode(View<float> out, const Sheet& sheet, std::span<const Index> rows) const;

@@ -147,7 +147,7 @@ Suspicion SpellingModel::judge(const std::string& utf8, double witnesses, bool t
             tempered(rarity_odds(wordless_share_, kFormatHabit + dirt), kMaxOddityOdds),
             "it has no letter or digit, unlike the other values"};
   }
-  if (const double odds = rarity_odds(untidy_share_, kFormatHabit); odds > 1 && is_untidy(text))
+  if (const double odds = rarity_odds(untidy_share_, kFormatHabit); odds > 1 && is_untidy(text) && tidied(utf8) != utf8)
     return {FindingKind::kVariant, tempered(odds, kMaxOddityOdds),
             "it has stray spaces, unlike the other values", tidied(utf8), 0.97};
   for (Suspicion part : {judge_words(text, dirt), judge_format(text, dirt)}) {
@@ -239,13 +239,20 @@ std::pair<std::string, double> repaired(const Text& text,
   };
   Text lowered = text, digits = text, stripped = text;
   std::ranges::transform(text, lowered.begin(), lower);
-  for (char32_t& c : digits) c = lower(c) == 'o' ? '0' : c == 'l' || c == 'I' ? '1' : c;
+  const auto as_digit = [](char32_t c) {
+    return lower(c) == 'o' ? U'0' : c == 'l' || c == 'I' ? U'1' : c;
+  };
+  std::ranges::transform(text, digits.begin(), as_digit);
   while (!stripped.empty() && !is_letter(stripped.back()) && !is_digit(stripped.back())) {
     stripped.pop_back();
     consider(stripped);
   }
   for (const Text& candidate : {lowered, in_capitals(text), digits}) consider(candidate);
-  for (size_t at = 0; at < text.size(); ++at) {
+  // A letter that looks like the digit that would fit was hardly a stray key.
+  for (size_t at = 0; at < text.size(); ++at)
+    consider(Text(text).replace(at, 1, 1, as_digit(text[at])));
+  const bool settled = found.size() == 1;
+  for (size_t at = 0; at < text.size() && !settled; ++at) {
     consider(Text(text).erase(at, 1));
     Text swapped = text;
     if (at > 0) std::swap(swapped[at - 1], swapped[at]);
