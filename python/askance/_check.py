@@ -99,7 +99,7 @@ class TableCheck:
         self.normal = None if normal is None else _surveyed(normal, None, settings, flags)[1]
         expected = None if self.normal is None else self.normal.source.formats
         self.reader, self.sample = _surveyed(table, expected, settings, flags)
-        cells = to_table(self.sample, as_written=True)
+        self._cells = cells = to_table(self.sample, as_written=True)
         usual = None if self.normal is None else to_table(self.normal, as_written=True)
         options = settings.for_table(self.sample)
         del options["n_jobs"]
@@ -109,7 +109,9 @@ class TableCheck:
         """One pass over the table."""
         self._checker.restart()
         for part in self.reader.parts():
-            found = self._checker.check_next(self._run, to_table(part, as_written=True))
+            sampled = self.reader.in_memory and len(part) == len(self.sample)
+            written = self._cells if sampled else to_table(part, as_written=True)
+            found = self._checker.check_next(self._run, written)
             names = pl.Series([None, *part.typed.columns], dtype=pl.String)
             cells = pl.DataFrame(found, _ENGINE_SCHEMA)
             cells = cells.with_columns(

@@ -12,6 +12,8 @@ inline constexpr int32_t kUnseen = -3;
 
 // A column's cells, after each was judged by itself.
 struct JudgedColumn {
+  // In the table that it was read from.
+  Index position = 0;
   Vocabulary vocabulary;
   // For each entry, its position in `suspicions` or -1.
   std::vector<int32_t> suspicion_of;
@@ -29,6 +31,8 @@ struct Sheet {
 
   std::vector<JudgedColumn> columns;
   Index rows = 0, normal_rows = 0;
+  // For each row. Its copies have the same one.
+  std::vector<uint64_t> keys;
 };
 
 // What a column says about its own cells, without the rest of their rows.

@@ -180,8 +180,9 @@ void Contradictions::review(const Sheet& sheet, Index row, Index column, const P
     filled.odds = best->gap_odds(group);
     if (chance < 0.5 && !filled.listed()) return;
     if (suspicion != nullptr) {
-      filled.odds = std::max(filled.odds, suspicion->odds);
-      *suspicion = std::move(filled);
+      suspicion->supply(std::move(filled.expected), chance);
+      suspicion->odds = std::max(filled.odds, suspicion->odds);
+      suspicion->reason = std::move(filled.reason);
     } else {
       suspicions.add(row, column, std::move(filled));
     }
@@ -191,8 +192,7 @@ void Contradictions::review(const Sheet& sheet, Index row, Index column, const P
     suspicion->expected_chance = 1 - (1 - chance) * (1 - suspicion->expected_chance);
   } else if (level == kGarbled && chance > std::max(suspicion->expected_chance, 0.5)) {
     suspicion->reason += "; " + filled.reason;
-    suspicion->expected = std::move(filled.expected);
-    suspicion->expected_chance = chance;
+    suspicion->supply(std::move(filled.expected), chance);
   }
 }
 

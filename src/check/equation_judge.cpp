@@ -84,9 +84,9 @@ void EquationJudge::judge(const Sheet& sheet, Index row, Suspicions& suspicions,
         Suspicion& known = *suspicions.at(row, c);
         explained = true;
         if (std::isnan(implied) || known.expected_chance > 0.9) continue;
-        known.expected = profiles[c].written(numbers[c].rounded(implied));
-        known.expected_chance = (1 - equation.broken_share) *
-                                std::min(0.98, numbers[c].unit() / equation.leeway(sheet, row, c));
+        known.supply(profiles[c].written(numbers[c].rounded(implied)),
+                     (1 - equation.broken_share) *
+                         std::min(0.98, numbers[c].unit() / equation.leeway(sheet, row, c)));
         known.reason += "; in other rows, " + equation.text(profiles);
       }
       if (std::isnan(misfit)) continue;

@@ -9,12 +9,14 @@ namespace askance::checking {
 Text decoded(std::string_view utf8) {
   Text text;
   text.reserve(utf8.size());
+  int awaited = 0;
   for (const unsigned char byte : utf8) {
     const int ones = std::countl_one(byte);
-    if (ones == 1 && !text.empty() && text.back() != 0) {
+    if (ones == 1 && awaited-- > 0) {
       text.back() = (text.back() << 6 | (byte & 0x3f)) & 0x1fffff;
     } else {
       text.push_back(byte & (0x7f >> ones));
+      awaited = ones - 1;
     }
   }
   return text;

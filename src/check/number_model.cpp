@@ -108,8 +108,11 @@ Suspicion NumberModel::judge(double value, Prediction prediction, const NumberCo
   for (size_t s = 0; s <= kStray; ++s) (*odds)[s] *= rates_[s];
   const double total = std::accumulate(odds->begin(), odds->end(), 0.0);
   if (total < kMinOdds) return {};
+  // Which slip it is does not depend on whether the predictions may have missed.
+  const double right = law_.density(value, prediction);
+  (*odds)[kStray] *= right / (right + kUnpredictable * column.density(value));
   const auto best = static_cast<size_t>(std::ranges::max_element(*odds) - odds->begin());
-  const double share = (*odds)[best] / total;
+  const double share = (*odds)[best] / std::accumulate(odds->begin(), odds->end(), 0.0);
 
   const auto rough = [&](double number, double spread) {
     return column.roughly({number, spread}, profile.format());

@@ -8,8 +8,6 @@
 namespace askance::checking {
 namespace {
 
-// A bucket of slots, which is two cache lines.
-constexpr size_t kWays = 8;
 // Columns depend on each other, which makes a chance copy this much likelier than their product.
 constexpr double kDependence = 100;
 // The same for an estimate that allows for all but one column.
@@ -86,37 +84,6 @@ bool is_sequence(const Vocabulary& vocabulary) {
 
 }  // namespace
 
-Index FirstRows::first_with(uint64_t key, Index row) {
-  const auto bucket_of = [&](uint64_t of) {
-    return slots_.begin() + static_cast<Index>(of & (slots_.size() - kWays));
-  };
-  for (;;) {
-    const auto bucket = bucket_of(key);
-    for (auto slot = bucket; slot != bucket + kWays; ++slot) {
-      if (slot->row >= 0 && slot->key == key) return slot->row;
-    }
-    const auto oldest = std::ranges::min_element(bucket, bucket + kWays, {}, &Slot::row);
-    if (oldest->row < 0 || std::ssize(slots_) >= max_slots_) {
-      *oldest = {key, row};
-      return row;
-    }
-    std::vector<Slot> old(2 * slots_.size());
-    old.swap(slots_);
-    for (const Slot& slot : old) {
-      if (slot.row >= 0)
-        *std::ranges::min_element(bucket_of(slot.key), bucket_of(slot.key) + kWays, {},
-                                  &Slot::row) = slot;
-    }
-  }
-}
-
-uint64_t row_key(const Sheet& sheet, Index row) {
-  uint64_t key = 0;
-  for (const JudgedColumn& column : sheet.columns)
-    key = combined(key, column.vocabulary[column.entries[row]].meaning);
-  return key;
-}
-
 Repeats::Repeats(const Sheet& sample, const Profiles& profiles,
                  const Contradictions& contradictions, double dirt)
     : sample_rows_(static_cast<double>(sample.rows)) {
@@ -132,7 +99,7 @@ Repeats::Repeats(const Sheet& sample, const Profiles& profiles,
   std::vector<Index> distinct;
   double copies = 0;
   for (Index row = 0; row < sample.usual_rows(); ++row) {
-    if (seen.emplace(row_key(sample, row), row) == row) {
+    if (seen.emplace(sample.keys[row], row) == row) {
       distinct.push_back(row);
     } else {
       ++copies;
@@ -166,8 +133,9 @@ Repeats::Repeats(const Sheet& sample, const Profiles& profiles,
     const double by_chance =
         quantity ? once : once * once / 2 * collision_chance(profiles[c].vocabulary());
     const double pair_odds = by_chance > kFarMore * (twice + 1) ? odds
-                             : kFarMore * by_chance > twice     ? 0
-                                                                : odds * kSparseOdds;
+                             : kFarMore * (by_chance + std::sqrt(by_chance)) > twice
+                                 ? 0
+                                 : odds * kSparseOdds;
     keys_.push_back({c, tempered(pair_odds, kMaxPairOdds), tempered(odds, kMaxCrowdOdds)});
   }
 }
@@ -194,7 +162,7 @@ std::vector<Repeats::Found> Repeats::judge(const Sheet& sheet, Index rows_done,
 
 void Repeats::judge_row(const Sheet& sheet, Index row, Index position, const Profiles& profiles,
                         std::vector<Found>& found) {
-  if (const Index first = rows_.first_with(row_key(sheet, row), position); first != position) {
+  if (const Index first = rows_.first_with(sheet.keys[row], position); first != position) {
     const double rows = std::max(sample_rows_, static_cast<double>(position));
     const double by_chance = kDependence * rows * chance_of_row(sheet, row, profiles);
     found.push_back(

@@ -1,28 +1,9 @@
 #pragma once
 
 #include "check/contradictions.h"
+#include "check/first_rows.h"
 
 namespace askance::checking {
-
-// The first row with each key, in bounded memory. Once it is full, the oldest keys make way.
-class FirstRows {
- public:
-  explicit FirstRows(Index max_slots = Index{1} << 23) : max_slots_(max_slots) {}
-  // `row` itself, if the key is new.
-  Index first_with(uint64_t key, Index row);
-
- private:
-  struct Slot {
-    uint64_t key = 0;
-    Index row = -1;
-  };
-
-  Index max_slots_;
-  std::vector<Slot> slots_ = std::vector<Slot>(64);
-};
-
-// A key for the row as it is written. Its copies have the same one.
-uint64_t row_key(const Sheet& sheet, Index row);
 
 // Finds copies of a row, and identifiers that repeat, where that cannot be chance.
 class Repeats {

@@ -1,6 +1,5 @@
 #include "check/row_predictor.h"
 
-#include "check/repeats.h"
 #include "compute/scratch.h"
 #include "validation/splits.h"
 
@@ -82,7 +81,7 @@ std::array<std::vector<Index>, 2> RowPredictor::halves_of(const Sheet& sheet,
                                                           std::span<const Index> rows) const {
   std::array<std::vector<Index>, 2> halves;
   for (Index i = 0; i < std::ssize(rows); ++i)
-    halves[fold_of(row_key(sheet, rows[i]), 2, random_)].push_back(i);
+    halves[fold_of(sheet.keys[rows[i]], 2, random_)].push_back(i);
   return halves;
 }
 

@@ -18,6 +18,14 @@ namespace checking {
 
 double Suspicion::confidence() const { return chance_of(odds) * blame; }
 
+void Suspicion::supply(std::string value, double chance) {
+  // A gap whose value is known was hardly meant.
+  constexpr double kSure = 0.9, kKnownGap = 4;
+  if (kind == FindingKind::kMissing && listed() && chance > kSure) odds *= kKnownGap;
+  expected = std::move(value);
+  expected_chance = chance;
+}
+
 void Suspicion::merge(Suspicion other) {
   // What a cell shows by itself says best what happened to it, and it comes first.
   if (!listed() && other.odds > odds) std::swap(*this, other);

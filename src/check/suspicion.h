@@ -18,6 +18,8 @@ struct Suspicion {
   // Where the blame is split, the likeliest cell is listed if the row is surely wrong.
   bool listed() const { return odds > 5 || odds * (2 * blame - 1) > 1; }
   double confidence() const;
+  // The rest of the row says what the cell should be.
+  void supply(std::string value, double chance);
   // Adds independent evidence against the same cell.
   void merge(Suspicion other);
 };

@@ -1,0 +1,121 @@
+#include <gtest/gtest.h>
+
+#include <map>
+#include <numeric>
+
+#include "askance/check.h"
+#include "check/first_rows.h"
+#include "check/robust_regression.h"
+#include "compute/random.h"
+
+namespace askance {
+namespace {
+
+constexpr Index kRows = 3000;
+
+// Wrong in rows 10, 1500, 2000 and 2999.
+Table sales() {
+  const std::vector<std::string> cities{"London", "Madrid", "Lisbon", "Vienna"};
+  const std::vector<std::string> countries{"England", "Spain", "Portugal", "Austria"};
+  Random random(3);
+  std::vector<std::string> city, country;
+  std::vector<double> net, tax, total;
+  for (Index row = 0; row < kRows; ++row) {
+    Random own = random.fork(row == kRows - 1 ? 5 : row);
+    const Index place = row == 10 || row == 1500 ? 0 : own.below(4);
+    city.push_back(row == 10 ? "Lodnon" : cities[place]);
+    country.push_back(countries[place]);
+    net.push_back(static_cast<double>(5000 + own.below(90'000)) / 100);
+    tax.push_back(static_cast<double>(500 + own.below(9000)) / 100);
+    total.push_back(net.back() + tax.back());
+  }
+  tax[1500] = -999;
+  net[2000] *= 100;
+  Table table(kRows);
+  table.add("city", city)
+      .add("country", country)
+      .add("net", net)
+      .add("tax", tax)
+      .add("total", total);
+  return table;
+}
+
+auto fields_of(const std::vector<Finding>& findings) {
+  std::vector<std::tuple<Index, Index, std::string, double, std::string>> fields;
+  for (const Finding& f : findings)
+    fields.emplace_back(f.row, f.column, f.expected, f.confidence, f.reason);
+  return fields;
+}
+
+TEST(Check, FindsEachSlipAndNothingElse) {
+  const Table table = sales();
+  const std::vector<Finding> found = check(table);
+  ASSERT_EQ(found.size(), 4);
+  const std::vector<std::tuple<Index, Index, FindingKind>> planted{
+      {10, 0, FindingKind::kMisspelling},
+      {1500, 3, FindingKind::kSentinel},
+      {2000, 2, FindingKind::kDecimalPoint},
+      {kRows - 1, -1, FindingKind::kRepeated}};
+  for (size_t k = 0; k < found.size(); ++k)
+    EXPECT_EQ(std::tuple(found[k].row, found[k].column, found[k].kind), planted[k]);
+  EXPECT_EQ(found[0].expected, "London");
+  EXPECT_NEAR(std::stod(found[2].expected) * 100, std::stod(found[2].value), 1e-6);
+  EXPECT_GT(found[2].fix_confidence, 0.9);
+}
+
+TEST(Check, GivesTheSameInAnyPartsAndOnAnyThreads) {
+  const Table table = sales();
+  const auto whole = fields_of(check(table, {}, {}, {.threads = 1}));
+  Checker checker(table, {}, {}, {.threads = 3});
+  for (const Index size : {700, 1}) {
+    checker.restart();
+    std::vector<Finding> found;
+    for (Index first = 0; first < kRows; first += size) {
+      std::vector<Index> rows(std::min(size, kRows - first));
+      std::iota(rows.begin(), rows.end(), first);
+      for (Finding& finding : checker.check_next(table.select(rows)))
+        found.push_back(std::move(finding));
+    }
+    EXPECT_EQ(fields_of(found), whole);
+  }
+}
+
+TEST(Check, RefusesAPartThatLacksAColumn) {
+  Checker checker(sales());
+  Table other(1);
+  other.add("net", std::vector{1.0});
+  EXPECT_THROW(checker.check_next(other), InputError);
+  EXPECT_THROW(check(sales(), Table(0)), InputError);
+}
+
+TEST(FirstRows, AgreesWithAMapAndForgetsTheOldestWhenFull) {
+  checking::FirstRows roomy, small(256);
+  std::map<uint64_t, Index> plain;
+  Random random(4);
+  for (Index row = 0; row < 20'000; ++row) {
+    const uint64_t key = random.bits_at(random.below(5000));
+    ASSERT_EQ(roomy.first_with(key, row), plain.emplace(key, row).first->second);
+    small.first_with(random.bits_at(row), row);
+  }
+  EXPECT_EQ(small.first_with(random.bits_at(19'990), 20'000), 19'990);
+  EXPECT_EQ(small.first_with(random.bits_at(3), 20'001), 20'001);
+}
+
+TEST(NearExactFit, FindsASparseSumAmongWrongRowsAndNoneInNoise) {
+  Random random(5);
+  std::vector columns(6, std::vector<double>(200));
+  std::vector<double> sum(200), noisy(200);
+  for (size_t row = 0; row < sum.size(); ++row) {
+    for (std::vector<double>& column : columns) column[row] = 100 * random.uniform();
+    sum[row] = (columns[1][row] - 2 * columns[4][row]) * (row % 10 == 0 ? 10 : 1);
+    noisy[row] = sum[row] + 20 * random.normal();
+  }
+  const auto fit = checking::near_exact_fit(columns, sum);
+  ASSERT_TRUE(fit);
+  const double expected[] = {0, 1, 0, 0, -2, 0};
+  for (size_t c = 0; c < columns.size(); ++c) EXPECT_NEAR((*fit)[c], expected[c], 1e-4);
+  EXPECT_FALSE(checking::near_exact_fit(columns, noisy));
+}
+
+}  // namespace
+}  // namespace askance
