@@ -13,6 +13,7 @@ constexpr double kPriorBlamed = 2, kPriorValues = 10;
 constexpr double kDependentOdds = 1.5;
 // The most that one dependency can say for or against a cell.
 constexpr double kMaxLift = 50;
+constexpr double kSureTrust = 0.9;
 
 int32_t level_at(const Sheet& sheet, Index row, Index column) {
   return sheet.columns[column].levels[row];
@@ -123,6 +124,12 @@ double Contradictions::guilt(const Sheet& sheet, Index row, Index column,
   for (const auto& [other, lift] : partners) guilt *= lift;
 
   return guilt * (dependent ? kDependentOdds : 1) / alibi(sheet, row, column);
+}
+
+bool Contradictions::determines(Index column) const {
+  return std::ranges::any_of(involving_[column], [&](Index d) {
+    return dependencies_[d].dependent() == column && dependencies_[d].trust() > kSureTrust;
+  });
 }
 
 double Contradictions::alibi(const Sheet& sheet, Index row, Index column, bool as_dependent) const {

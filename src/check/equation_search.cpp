@@ -12,7 +12,7 @@ constexpr Index kBlock = 24;
 constexpr double kMaxBroken = 0.25;
 // Rounding must be small beside the result's spread, or any rough fit would pass.
 constexpr double kMaxRounding = 0.05;
-constexpr double kNarrowMiss = 3, kMaxNarrowShare = 0.25;
+constexpr double kNarrowMiss = 3, kMaxNarrowShare = 0.25, kFewRows = 2;
 
 // The number with the fewest digits that is within `share` of this one.
 double simplest(double value, double share) {
@@ -96,7 +96,10 @@ void Search::complete(Equation& equation) const {
     rounded.tolerance = rounding * place * 1.001;
     rounded.relative_tolerance = relative;
     rounded.broken_share = broken_share(rounded);
-    if (rounded.broken_share < 0.6 * equation.broken_share) equation = rounded;
+    // A few rows that miss by little are small slips.
+    if (rounded.broken_share + kFewRows / static_cast<double>(rows.size()) <
+        0.6 * equation.broken_share)
+      equation = rounded;
   }
 }
 
@@ -163,7 +166,7 @@ std::optional<Equation> Search::equation_for(Index result, const std::vector<Ind
   looser.tolerance = std::max(kNarrowMiss * best.tolerance, 1.01 * numbers[best.result].unit());
   looser.relative_tolerance *= kNarrowMiss;
   if (best.broken_share - broken_share(looser) >
-      kMaxNarrowShare * best.broken_share + 2.0 / static_cast<double>(rows.size()))
+      kMaxNarrowShare * best.broken_share + kFewRows / static_cast<double>(rows.size()))
     return std::nullopt;
   return best;
 }

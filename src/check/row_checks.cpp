@@ -45,7 +45,8 @@ NumberModel::Cells cells_of(const JudgedColumn& cells, const NumberColumn& colum
 
 }  // namespace
 
-RowChecks::RowChecks(const Sheet& sample, const Profiles& profiles, double dirt, Random random,
+RowChecks::RowChecks(const Sheet& sample, const Profiles& profiles,
+                     const Contradictions& contradictions, double dirt, Random random,
                      ThreadPool& pool)
     : columns_(sample.width()),
       by_row_(sample.width()),
@@ -71,7 +72,8 @@ RowChecks::RowChecks(const Sheet& sample, const Profiles& profiles, double dirt,
     const NumberColumn& column = columns_[c];
     const JudgedColumn& cells = sample.columns[c];
     if (!column.has_shape()) {
-      if (predictor_.predicts(c)) levels_[c] = {cells, usual, of_usual[c], dirt};
+      if (predictor_.predicts(c) && !contradictions.determines(c))
+        levels_[c] = {cells, usual, of_usual[c], dirt};
       if (!levels_[c].is_rule()) predictor_.stop_predicting(c);
       return;
     }

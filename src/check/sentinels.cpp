@@ -68,7 +68,9 @@ Suspicion Sentinels::judge(double value, double share, const ColumnFormat& forma
   double reach = distance / std::max(tail, is_number ? 1e-100 : kYear);
   // Zero is often a true amount, and a negative number among many positive ones never is.
   if (is_number && value == 0) reach /= 3;
-  if (is_number && value < 0 && low >= 0) reach = std::max(reach, 6.0);
+  const bool dips =
+      small && std::ranges::lower_bound(others_, -10.0) != std::ranges::lower_bound(others_, 0.0);
+  if (is_number && value < 0 && low >= 0 && !dips) reach = std::max(reach, 6.0);
   const double near = std::min(distance, value == 0 || !is_number ? INFINITY : std::abs(value)) / 2;
   const auto company = static_cast<double>(std::ranges::upper_bound(others_, value + near) -
                                            std::ranges::lower_bound(others_, value - near));
