@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "askance/dataset.h"
 #include "askance/model.h"
 
 namespace askance {
@@ -11,25 +12,38 @@ struct DetectorOptions : ModelOptions {
   double alpha = 0.01;
   /// The table is unlabelled and may hold anomalies of its own.
   bool contaminated = false;
+  /// `kFast` has only the views of the encoder and of single cells. There is no `kThorough`.
+  Effort effort = Effort::kDefault;
 };
 
-/// Why rows are strange. Both are (rows, columns of the training table).
+/// Why rows are strange. Each array is (rows, columns of the training table).
 struct Explanation {
   /// Each column's share of a row's strangeness. A row adds up to 1, or to 0 if nothing is strange.
   Array contribution;
-  /// What the cell would be in a normal row like this one, in the column's own units. A category is
+  /// What the row's other cells predict for this one, in the column's own units. A category is
   /// the position of its level, and an unused column is NaN.
   Array typical;
+  /// The range that holds about nine in ten of such rows' numbers or times. NaN where it is
+  /// unknown.
+  Array low;
+  Array high;
+  /// For each column, the one that says most about it, or -1.
+  std::vector<Index> main_predictors;
 };
 
 struct DetectorFit;
 
-/// Finds strange rows, with nothing to tune: the latent variance of a sparse GP encoder.
+/// Finds strange rows, with nothing to tune. It pools the latent variance of a sparse GP encoder
+/// with views of single cells, of near neighbours, and of each cell given the rest.
 class Detector : public Model {
  public:
   explicit Detector(const Model& model);
 
   static DetectorFit fit(const Table& rows, const DetectorOptions& options = {},
+                         const Runtime& runtime = {});
+  /// The target, if any, holds a review's verdicts: 1 for an anomaly, 0 for an ordinary row, and
+  /// NaN for the rest. Rows of one group do not calibrate each other. There must be no weights.
+  static DetectorFit fit(const Dataset& data, const DetectorOptions& options = {},
                          const Runtime& runtime = {});
 
   /// Higher is stranger.
@@ -46,10 +60,9 @@ class Detector : public Model {
 
   Explanation explain(const Table& rows, const Runtime& runtime = {}) const;
 
-  /// `anomaly_score` and `explain` for rows of the training table, or of the one that it is a
-  /// sample of. A gap, a level or a change that no other row has then counts as new.
-  std::vector<double> own_score(const Table& rows, const Runtime& runtime = {}) const;
-  Explanation explain_own(const Table& rows, const Runtime& runtime = {}) const;
+  /// A row never vouches for itself, so the training table's own rows need nothing else.
+  std::vector<double> own_score(const Table& rows, const Runtime& runtime = {}) const { return anomaly_score(rows, runtime); }
+  Explanation explain_own(const Table& rows, const Runtime& runtime = {}) const { return explain(rows, runtime); }
 
   /// (rows, 2): a map, on the two main axes of the inducing points.
   Array embed(const Table& rows, const Runtime& runtime = {}) const;

@@ -28,6 +28,9 @@ struct ModelOptions : ColumnOptions {
   uint64_t seed = 0;
 };
 
+/// Trades time for accuracy.
+enum class Effort { kFast, kDefault, kThorough };
+
 struct Fitted;
 
 /// A fitted model. It never changes, copies are cheap, and any number of threads may use one.
@@ -42,6 +45,8 @@ class Model {
   /// Every column of the training table, in order.
   std::vector<ColumnSummary> columns() const;
   Index training_rows() const;
+  /// At most this many training rows can be read back from the model, or from its file.
+  Index stored_rows() const;
   /// Whether the training table's columns had names.
   bool named() const;
 

@@ -5,8 +5,6 @@
 
 namespace askance {
 
-enum class Effort { kFast, kDefault, kThorough };
-
 struct RegressorOptions : PredictorOptions {
   /// Trades time for accuracy.
   Effort effort = Effort::kDefault;

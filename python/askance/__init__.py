@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from .attribution import Attribution
     from .autoencoder import GPVAE
     from .deep_gp import DeepGP
-    from .detector import Explanation
     from .distribution import Distribution
+    from .explanation import Explanation
 
 __version__ = "0.1.0"
 
@@ -57,7 +57,7 @@ _MODULES = {
     "Detector": "_scikit",
     "Distribution": "distribution",
     "Drift": "_drift",
-    "Explanation": "detector",
+    "Explanation": "explanation",
     "Findings": "_findings",
     "GPVAE": "autoencoder",
     "Regressor": "_scikit",

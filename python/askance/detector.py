@@ -1,67 +1,41 @@
 """Which rows are strange, and why."""
 
-import datetime
 import numbers
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._estimator import Column, Estimator, Names, warn
+from ._estimator import Estimator, Names, warn
 from ._partitions import by_partition, dask_layer, is_partitioned
 from ._running import Seed
 from ._sampling import Rows
-from ._tables import Array, TableLike, to_table
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """Why rows are strange. Both arrays are (rows, columns), in the order of `columns`."""
-
-    contribution: Array
-    """Each column's share of a row's strangeness. A row adds up to 1, or to 0 if nothing is."""
-    typical_numbers: Array
-    """`typical` as numbers: a level's position, a time's seconds since 1970, NaN if unused."""
-    columns: list[Column]
-
-    @property
-    def typical(self) -> NDArray[Any]:
-        """What each cell would be in a normal row like this one, in the column's own units.
-
-        The array holds floats if every column is a number, and objects otherwise.
-        """
-        if all(column.kind == "number" for column in self.columns):
-            return self.typical_numbers
-        typical = np.empty(self.typical_numbers.shape, dtype=object)
-        for position, column in enumerate(self.columns):
-            typical[:, position] = _in_own_terms(column, self.typical_numbers[:, position])
-        return typical
-
-
-def _in_own_terms(column: Column, values: Array) -> NDArray[Any] | None:
-    if column.left_out:
-        return None
-    if column.kind == "category":
-        return np.array(column.levels, dtype=object).take(values.astype(int))
-    if column.kind == "time":
-        return values.round().astype("datetime64[s]").astype(datetime.datetime)
-    return values >= 0.5 if column.kind == "boolean" else values
+from ._tables import Array, TableLike, to_groups, to_table, to_target
+from .explanation import Explanation
 
 
 class Detector(Estimator):
-    """Finds strange rows with a sparse Gaussian-process encoder. There is nothing to tune.
+    """Finds strange rows, with nothing to tune.
+
+    A sparse Gaussian-process encoder is pooled with views of single cells, of near neighbours and
+    of each cell given the rest, and the result is calibrated on held-out rows.
 
     Parameters
     ----------
     alpha : the share of normal rows that may be flagged. It can be changed after the fit.
     contaminated : False if the training rows are normal; True for one unlabelled table, whose own
         rows are then ranked in `training_scores_`.
+    effort : "fast" leaves out the views of neighbours and of each cell given the rest.
     ignore, categorical : columns to leave out, and columns to treat as categories.
     random_state : the seed. None is the same as 0.
     n_jobs : threads; None is every core. Results do not depend on it.
     verbose : whether to show a progress bar; None shows one for a long fit on a terminal.
+
+    Examples
+    --------
+    >>> detector = Detector(alpha=0.01).fit(last_month)
+    >>> flagged = detector.predict(this_month) == -1
     """
 
     _engine = _core.Detector
@@ -71,6 +45,7 @@ class Detector(Estimator):
         alpha: float = 0.01,
         *,
         contaminated: bool = False,
+        effort: Literal["fast", "default"] = "default",
         ignore: Names = None,
         categorical: Names = None,
         random_state: Seed = None,
@@ -79,16 +54,34 @@ class Detector(Estimator):
     ) -> None:
         self.alpha = alpha
         self.contaminated = contaminated
+        self.effort = effort
         self.ignore = ignore
         self.categorical = categorical
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: TableLike, y: object = None) -> Self:
-        """Learns what is normal. `y` is not used."""
+    def fit(self, X: TableLike, y: object = None, groups: Any = None, labels: Any = None) -> Self:
+        """Learns what is normal.
+
+        Parameters
+        ----------
+        X : the training rows.
+        y : not used.
+        groups : a label for each row, such as its patient, or the name of the column that holds
+            them. The false-alarm rate then holds for rows of new groups.
+        labels : a review's verdict on each row: 1 for an anomaly, 0 for an ordinary row, and
+            missing for the rest. The ranking moves toward the first kind and away from the second.
+
+        Returns
+        -------
+        The fitted detector.
+        """
         drawn = dask_layer().draw(self, X) if is_partitioned(X) else None
-        model, scores = self._call_fit(to_table(drawn.sample if drawn else X))
+        verdicts = np.empty(0) if labels is None else to_target(labels)
+        model, scores = self._call_fit(
+            to_table(drawn.sample if drawn else X), verdicts, np.empty(0), to_groups(groups, X)[0]
+        )
         self.__dict__.pop("training_scores_", None)
         self._finish_fit(model)
         if self.contaminated:
@@ -113,13 +106,17 @@ class Detector(Estimator):
 
     @by_partition
     def explain(self, X: TableLike) -> Explanation:
-        """Each column's contribution to each row's strangeness, and its typical value."""
-        contribution, typical = self._ask("explain", X)
-        return Explanation(contribution, typical, self.columns_)
+        """Each column's share of each row's strangeness, and what the other cells predict for it.
+
+        Shares add up to 1 for ordinary rows too, so read them beside the p-values.
+        """
+        contribution, typical, low, high, predictors = self._ask("explain", X)
+        names = [self.columns_[c].name if c >= 0 else None for c in predictors]
+        return Explanation(contribution, typical, self.columns_, low, high, names)
 
     @by_partition
     def embed(self, X: TableLike) -> Array:
-        """(rows, 2): a map of the rows, on the two main axes of the encoder's inducing points."""
+        """(rows, 2): the rows on the two main axes of the normal ones. It shows clusters."""
         positions: Array = self._ask("embed", X)
         return positions
 
@@ -135,9 +132,11 @@ class Detector(Estimator):
         """-1 for the rows that are flagged at `alpha`, and 1 for the others."""
         return self._labels(self.anomaly_score(X))
 
-    def fit_predict(self, X: TableLike, y: object = None) -> NDArray[np.int64]:
-        """Fits, and labels the same rows."""
-        self.fit(X)
+    def fit_predict(
+        self, X: TableLike, y: object = None, groups: Any = None, labels: Any = None
+    ) -> NDArray[np.int64]:
+        """`fit`, and then `predict` for the same rows, none of which vouches for itself."""
+        self.fit(X, groups=groups, labels=labels)
         return self._labels(self.training_scores_) if self.contaminated else self.predict(X)
 
     @property
@@ -174,8 +173,4 @@ class Detector(Estimator):
         places = np.searchsorted(sampled, positions).clip(max=len(sampled) - 1)
         known = sampled[places] == positions
         own: Array = scores[places]
-        return own if known.all() else np.where(known, own, self._ask("own_score", X))
-
-    def _explain_own(self, X: TableLike) -> Explanation:
-        contribution, typical = self._ask("explain_own", X)
-        return Explanation(contribution, typical, self.columns_)
+        return own if known.all() else np.where(known, own, self._ask("anomaly_score", X))

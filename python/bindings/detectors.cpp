@@ -5,16 +5,16 @@ namespace askance::python {
 void bind_detectors(nb::module_& module) {
   model_class<Detector, Model>(module, "Detector")
       .def_static("fit",
-                  [](const Run& run, Rows rows, const std::string& json) {
+                  [](const Run& run, Rows rows, const Vector& labels, const Vector& weights,
+                     const Codes& groups, const std::string& json) {
                     DetectorFit fit = released(run, [&](const Runtime& runtime) {
-                      return Detector::fit(rows, parse<DetectorOptions>(json), runtime);
+                      return Detector::fit(dataset_of(rows, labels, weights, groups),
+                                           parse<DetectorOptions>(json), runtime);
                     });
                     return std::pair(fit.detector, to_python(std::move(fit.training_scores)));
                   })
       .def("anomaly_score", method<Rows>(&Detector::anomaly_score))
       .def("explain", method<Rows>(&Detector::explain))
-      .def("own_score", method<Rows>(&Detector::own_score))
-      .def("explain_own", method<Rows>(&Detector::explain_own))
       .def("embed", method<Rows>(&Detector::embed))
       .def("p_values",
            [](const Detector& self, const Vector& scores) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nanobind/stl/tuple.h>
+
 #include "conversion.h"
 
 // Turns the methods of the C++ models into Python's.
@@ -11,7 +13,11 @@ auto pair_of(First& first, Second& second) {
 }
 
 inline auto to_python(Encoding both) { return pair_of(both.mean, both.variance); }
-inline auto to_python(Explanation both) { return pair_of(both.contribution, both.typical); }
+inline auto to_python(Explanation why) {
+  return std::tuple(to_python(std::move(why.contribution)), to_python(std::move(why.typical)),
+                    to_python(std::move(why.low)), to_python(std::move(why.high)),
+                    why.main_predictors);
+}
 inline auto to_python(Scored both) { return pair_of(both.scores, both.p_values); }
 
 inline std::vector<Output> to_python(const std::vector<std::vector<Interval>>& regions) {

@@ -9,6 +9,7 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("options_json", &Model::options_json)
       .def_prop_ro("columns", &Model::columns)
       .def_prop_ro("training_rows", &Model::training_rows)
+      .def_prop_ro("stored_rows", &Model::stored_rows)
       .def_prop_ro("named", &Model::named)
       .def("save", &Model::save, nb::call_guard<nb::gil_scoped_release>())
       .def("to_bytes", [](const Model& self) { return bytes_of(self.to_bytes()); });

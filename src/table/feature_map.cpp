@@ -4,11 +4,6 @@
 #include "store/archive.h"
 
 namespace askance {
-namespace {
-
-constexpr Index kImputerSample = 640;
-
-}  // namespace
 
 FeatureMap::FeatureMap(const Table& table, const ColumnOptions& options,
                        std::span<const float> target, bool tokens, Random random, ThreadPool& pool)
@@ -16,12 +11,14 @@ FeatureMap::FeatureMap(const Table& table, const ColumnOptions& options,
       flags_missing_(tokens || !target.empty()) {
   const ScratchScope scope;
   const MatchedTable sample(schema_,
-                            table.select(random.fork(1).choose(kImputerSample, table.rows())));
+                            table.select(random.fork(1).choose(Imputer::kMaxRows, table.rows())));
   const View<float> features = scratch<float>(schema_.features(), sample.rows());
   schema_.encode(sample.cells(0, sample.rows()), features, -1);
-  imputer_ = Imputer(schema_, features, random.fork(2));
+  imputer_ = Imputer(schema_.first_features(), features, random.fork(2));
   describe();
 }
+
+FeatureMap::FeatureMap(Schema schema) : schema_(std::move(schema)) { describe(); }
 
 void FeatureMap::describe() {
   for (Index u = 0; u < schema_.used_count(); ++u) {

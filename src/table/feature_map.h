@@ -27,7 +27,10 @@ class FeatureMap {
                                 ThreadPool& pool) {
     return {table, options, {}, true, random, pool};
   }
+  // For a model that makes its own features, and so needs no imputer.
+  explicit FeatureMap(Schema schema);
 
+  Index stored_rows() const { return imputer_.stored_rows(); }
   const Schema& schema() const { return schema_; }
   const std::vector<FeatureInfo>& info() const { return info_; }
   Index features() const { return std::ssize(info_); }

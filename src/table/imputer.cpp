@@ -1,7 +1,9 @@
 #include "table/imputer.h"
 
 #include <cmath>
+#include <numeric>
 
+#include "askance/limits.h"
 #include "compute/arithmetic.h"
 #include "compute/product.h"
 #include "store/archive.h"
@@ -9,27 +11,19 @@
 namespace askance {
 namespace {
 
-constexpr Index kMaxDonors = 512;
-// A table without gaps will rarely need its donors, and they take room in the model.
-constexpr Index kSpareDonors = 128;
+constexpr Index kRowsADonor = 5;
+// A table without missing values will rarely need its donors, and they take room in the model.
+constexpr Index kSpareRows = 320;
+// Comparing all pairs of rows takes this many products at most, however wide the table is.
+constexpr double kMaxProducts = 2e9;
 constexpr Index kProbes = 128;
 constexpr double kHiddenShare = 0.2;
-// In mean absolute deviations: one wild cell must not choose the donors.
-constexpr float kClip = 6;
-
-float clipped(float x) { return std::clamp(x, -kClip, kClip); }
+// In deviations: one wild cell must neither choose the donors nor enter them.
+constexpr double kClip = 6;
 
 template <class T>
 bool has_missing(View<T> values) {
   return std::isnan(dot<std::remove_const_t<T>>(values));
-}
-
-void fill_from(View<float> rows, In<float> guesses) {
-  for (Index f = 0; f < rows.rows; ++f) {
-    for (Index i = 0; i < rows.cols; ++i) {
-      if (std::isnan(rows[f][i])) rows[f][i] = guesses[f][i];
-    }
-  }
 }
 
 void fill_with_means(View<float> rows, In<float> sample) {
@@ -48,20 +42,23 @@ void fill_with_means(View<float> rows, In<float> sample) {
 
 }  // namespace
 
-Imputer::Imputer(const Schema& schema, In<float> sample, Random random) {
+Imputer::Imputer(std::span<const Index> first_features, In<float> sample, Random random)
+    : clip_(kClip) {
   const ScratchScope scope;
   const Index probes = std::min(kProbes, sample.cols / 4);
-  const Index donors = std::min(has_missing(sample) ? kMaxDonors : kSpareDonors, sample.cols);
-  donors_ = Matrix<float>(sample.left(std::min(donors, sample.cols - probes)));
-  fill_with_means(donors_, sample);
-  prepare();
+  const auto affordable =
+      static_cast<Index>(std::sqrt(kMaxProducts / static_cast<double>(sample.rows)));
+  const Index rows =
+      std::min({has_missing(sample) ? kMaxRows : kSpareRows, affordable, sample.cols - probes});
+  aggregate(sample.left(rows));
 
-  const In<float> truth = sample.col_range(donors_.cols, probes);
+  const In<float> truth = sample.col_range(rows, probes);
   const View<float> hidden = scratch_copy(truth);
   for (Index i = 0; i < probes; ++i) {
-    for (Index u = 0; u < schema.used_count(); ++u) {
+    for (size_t u = 0; u + 1 < first_features.size(); ++u) {
       if (random.uniform() > kHiddenShare) continue;
-      fill(hidden.row_range(schema.first_feature(u), schema.used_column(u).width()).col_range(i, 1),
+      fill(hidden.row_range(first_features[u], first_features[u + 1] - first_features[u])
+               .col_range(i, 1),
            NAN);
     }
   }
@@ -84,14 +81,42 @@ Imputer::Imputer(const Schema& schema, In<float> sample, Random random) {
       sharpness_ = sharpness;
     }
   }
+}
 
-  // The donors' own gaps are filled from one another.
-  const In<float> given = sample.left(donors);
-  const View<float> mutual = closeness(given);
-  for (Index i = 0; i < donors_.cols && donors_.cols > 1; ++i) mutual[i][i] = -1e30F;
-  const View<float> guesses = expectations(mutual, static_cast<float>(sharpness_));
-  donors_ = Matrix<float>(given);
-  fill_from(donors_, guesses);
+// Each row that is still free takes the free rows nearest to it. The last few join no donor.
+void Imputer::aggregate(In<float> rows) {
+  const ScratchScope scope;
+  donors_ = Matrix<float>(rows);
+  for (Index f = 0; f < rows.rows; ++f) {
+    for (float& value : donors_.span(f)) value = clipped(value);
+  }
+  const View<float> known = scratch_copy(donors_.view());
+  fill_with_means(donors_, known);
+  prepare();
+  const View<float> close = scratch<float>(rows.cols, rows.cols);
+  transpose(close, closeness(rows));
+
+  rows_a_donor_ = std::min(kRowsADonor, rows.cols);
+  Matrix<float> means(rows.rows, rows.cols / rows_a_donor_);
+  std::vector<Index> free(rows.cols);
+  std::iota(free.begin(), free.end(), 0);
+  for (Index m = 0; m < means.cols; ++m) {
+    const float* to_first = close[std::ranges::min(free)];
+    const auto members = free.end() - rows_a_donor_;
+    std::ranges::nth_element(free, members, {},
+                             [&](Index row) { return std::pair(to_first[row], -row); });
+    for (Index f = 0; f < rows.rows; ++f) {
+      float sum = 0;
+      float count = 0;
+      for (auto row = members; row != free.end(); ++row) {
+        sum += std::isnan(known[f][*row]) ? 0 : known[f][*row];
+        count += std::isnan(known[f][*row]) ? 0 : 1;
+      }
+      means[f][m] = count > 0 ? sum / count : donors_[f][*members];
+    }
+    free.erase(members, free.end());
+  }
+  donors_ = std::move(means);
   prepare();
 }
 
@@ -139,7 +164,7 @@ void Imputer::impute(View<T> features) const {
   for (Index i = 0; i < features.cols; ++i) {
     if (std::isnan(sums[0][i])) gappy[count++] = i;
   }
-  if (count == 0) return;
+  if (count == 0 || !donors_) return;
   const View<float> rows = scratch<float>(features.rows, count);
   for (Index f = 0; f < features.rows; ++f) {
     for (Index i = 0; i < count; ++i) rows[f][i] = static_cast<float>(features[f][gappy[i]]);
@@ -156,8 +181,11 @@ template void Imputer::impute(View<float>) const;
 template void Imputer::impute(View<double>) const;
 
 void Imputer::serialize(const Node& node, Index features) {
+  node.bounded("rows_a_donor", rows_a_donor_, 0, limits::kBatchRows);
+  if (rows_a_donor_ == 0) return;
+  node.bounded("clip", clip_, 0, 1e30);
   node.tensor("donors", donors_, features);
-  require_between("the number of donors", donors_.cols, 1, kMaxDonors);
+  require_between("the number of donors", donors_.cols, 1, limits::kInducingPoints);
   node.bounded("sharpness", sharpness_, 0, 1e6);
   if (node.loading()) prepare();
 }

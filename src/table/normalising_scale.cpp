@@ -9,12 +9,16 @@ namespace askance {
 namespace {
 
 constexpr size_t kSample = 4096;
-// Scales are compared on this many quantiles, which leaves out the most extreme cells.
+// Scales are compared on this many quantiles. A share of the cells is left out at each end, or the
+// scale that best hides a few gross errors would win.
 constexpr Index kQuantiles = 128;
+constexpr double kTrimmedShare = 0.035;
 // A more curved scale must raise the correlation with the normal by this, and by what chance could
 // give a small sample.
 constexpr double kMinGain = 0.003;
 constexpr double kChanceGain = 1;
+// It must also mend this share of the misfit: no scale makes two clusters normal.
+constexpr double kMinShareMended = 0.25;
 // Squares of scaled cells must stay finite in float.
 constexpr double kFurthest = 1e12;
 // Cells further than this many times the bulk's reach from the median do not set the unit.
@@ -64,9 +68,11 @@ NormalisingScale::NormalisingScale(std::span<const double> cells) {
 
   std::vector<double> quantiles;
   std::vector<double> scores;
-  const Index count = std::min(kQuantiles, n);
+  const auto trimmed = static_cast<Index>(kTrimmedShare * static_cast<double>(reaches.size()));
+  const Index count = std::min(kQuantiles, n - 2 * trimmed);
   for (Index k = 0; k < count; ++k) {
-    const double value = quantiles.emplace_back(sorted[(2 * k + 1) * n / (2 * count)]);
+    const double value =
+        quantiles.emplace_back(sorted[trimmed + (2 * k + 1) * (n - 2 * trimmed) / (2 * count)]);
     const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), value);
     scores.push_back(
         normal_score(static_cast<double>((first - sorted.begin()) + (end - sorted.begin())) /
@@ -82,10 +88,11 @@ NormalisingScale::NormalisingScale(std::span<const double> cells) {
     NormalisingScale scale;
     std::tie(scale.origin_, scale.width_, scale.curved_) = std::tuple(origin, width, true);
     const double fit = width > 1e-300 ? fit_of(scale) : 0;
-    if (fit > best + kMinGain) std::tie(*this, best) = std::pair(scale, fit);
+    if (fit > best + std::max(kMinGain, kMinShareMended * (1 - best)))
+      std::tie(*this, best) = std::pair(scale, fit);
   };
   // An amount is measured from zero. Other skewed columns start at their lowest value.
-  for (const double origin : {0.0, quantiles.front()}) {
+  for (const double origin : {0.0, sorted[trimmed / 8]}) {
     std::vector<double> sizes;
     for (const double cell : quantiles) {
       if (cell != origin) sizes.push_back(std::abs(cell - origin));

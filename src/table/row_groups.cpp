@@ -12,6 +12,9 @@ constexpr Index kTile = 256;
 // Copies are chance if independent columns would give this share of them. It is well below one,
 // since real columns depend on each other, which makes repeats likelier.
 constexpr double kChanceShare = 0.02;
+// No join or repeated upload makes one row this share of a table, and a few rows more.
+constexpr double kMaxCopiedShare = 0.05;
+constexpr double kFewCopies = 10;
 // Enough rows to tell a common value from a rare one.
 constexpr Index kFrequencySample = 20'000;
 
@@ -87,13 +90,22 @@ std::vector<uint64_t> group_keys(const MatchedTable& table, std::span<const floa
       runs.empty() ? std::vector<double>() : chances_of(repeated, table, target);
   for (size_t r = 0; r < runs.size(); ++r) {
     const auto copies = static_cast<double>(runs[r].size() - 1);
-    if (chances[r] * static_cast<double>(rows) >= kChanceShare * copies) continue;
+    if (chances[r] * static_cast<double>(rows) >= kChanceShare * copies ||
+        copies > kMaxCopiedShare * static_cast<double>(rows) + kFewCopies)
+      continue;
     for (const auto& [hash, row] : runs[r]) keys[row] = static_cast<uint64_t>(repeated[r]);
   }
   for (Index row = 0; row < std::ssize(groups); ++row) {
     if (groups[row] >= 0) keys[row] = ~static_cast<uint64_t>(groups[row]);
   }
   return keys;
+}
+
+std::vector<bool> could_recur(const MatchedTable& table, const std::vector<Index>& rows) {
+  std::vector<bool> out;
+  for (const double chance : chances_of(rows, table, {}))
+    out.push_back(chance * static_cast<double>(table.rows()) >= kChanceShare);
+  return out;
 }
 
 Index ordering_column(const Schema& schema, const MatchedTable& table) {

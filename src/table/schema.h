@@ -22,6 +22,7 @@ class Schema {
   const ColumnModel& used_column(Index u) const { return columns_[used_[u]]; }
   Index used_count() const { return std::ssize(used_); }
   Index first_feature(Index u) const { return first_feature_[u]; }
+  const std::vector<Index>& first_features() const { return first_feature_; }
   Index features() const { return first_feature_.back(); }
   // Where a column's words lie among the rows of a `WordedTable`'s cells, and how many rows it has.
   Index first_word_row(Index u) const { return used_count() + first_slot_[u]; }

@@ -17,6 +17,8 @@ struct Fitted {
   virtual void serialize_options(const Node& node) = 0;
   // Runs after the options and the feature map are in place.
   virtual void serialize(const Node& node, ThreadPool& pool) = 0;
+  // The training rows that it holds whole, beside any in `map`. A row may count more than once.
+  virtual Index stored_rows() const { return 0; }
 
   FeatureMap map;
 };

@@ -57,6 +57,10 @@ std::vector<ColumnSummary> Model::columns() const {
 
 Index Model::training_rows() const { return fitted_->map.schema().rows(); }
 
+Index Model::stored_rows() const {
+  return std::min(fitted_->stored_rows() + fitted_->map.stored_rows(), training_rows());
+}
+
 bool Model::named() const { return fitted_->map.schema().named(); }
 
 std::string Model::to_bytes() const {

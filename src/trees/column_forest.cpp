@@ -179,6 +179,19 @@ void ColumnForest::fill_leaves(GrownTree& grown, std::span<const float> cells) c
   }
 }
 
+Index ColumnForest::main_predictor(Index columns) const {
+  std::vector<Index> roots;
+  for (const Tree& tree : trees_) {
+    const Index feature = tree.nodes[0].cut.feature;
+    if (!tree.is_leaf(0))
+      roots.push_back(feature < columns ? feature : encodings_[feature - columns].column);
+  }
+  for (const Index column : roots) {
+    if (2 * std::ranges::count(roots, column) > std::ssize(trees_)) return column;
+  }
+  return -1;
+}
+
 Expectation ColumnForest::predict(Index target, In<float> cells, View<uint8_t> bins) const {
   const Index n = cells.cols;
   const View<float> all = scratch_zeros<float>(3, n);

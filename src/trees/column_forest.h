@@ -52,6 +52,8 @@ class ColumnForest {
 
   // False if the other columns say nothing about this one. It then has one leaf.
   bool informed() const { return trees_.size() > 1; }
+  // The column that most trees cut on first, or -1.
+  Index main_predictor(Index columns) const;
   // In scratch memory. The last kMaxEncodings rows of `bins` are overwritten.
   Expectation predict(Index target, In<float> cells, View<uint8_t> bins) const;
 

@@ -16,6 +16,10 @@ class ColumnModels {
 
   bool empty() const { return forests_.empty(); }
   bool informed(Index column) const { return forests_[column].informed(); }
+  // The column that says most about this one, or -1.
+  Index main_predictor(Index column) const {
+    return forests_[column].main_predictor(std::ssize(forests_));
+  }
 
   // A tile's bins, in scratch memory, which serve every `predict`. Tiles of about 500 rows are the
   // fastest.

@@ -28,7 +28,7 @@ def detector_reasons(
     detector: Detector, features: Input, rows: Rows, *, trained_on_them: bool = False
 ) -> list[Reason]:
     features = features[rows]
-    explanation = (detector._explain_own if trained_on_them else detector.explain)(features)
+    explanation = detector.explain(features)
     by_name = features.named and hasattr(detector, "feature_names_in_")
     names = [c.name for c in explanation.columns] if by_name else features.typed.columns
     wordings = {

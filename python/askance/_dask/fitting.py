@@ -182,5 +182,5 @@ def _own_scores(part: pd.DataFrame, known: _Known) -> pd.Series:
     if (unknown := np.isnan(scores)).any():
         scores[unknown] = known.by_cells.reindex(_hashes(part[unknown], False))
     if (unknown := np.isnan(scores)).any():
-        scores[unknown] = known.detector._ask("own_score", part[unknown])
+        scores[unknown] = known.detector._ask("anomaly_score", part[unknown])
     return pd.Series(scores, part.index, name="anomaly_score")

@@ -7,7 +7,6 @@ namespace askance {
 namespace {
 
 constexpr Index kMaxGroups = 4;
-constexpr Index kMetricClusters = 32;
 constexpr Index kFolds = 10;
 // From this many rows on, some can be spared for calibration alone, which is exact.
 constexpr Index kLargeTable = 10'000;
@@ -32,7 +31,7 @@ void score_folds(float* out, In<float> rows, Index folds, Index wanted,
 
 void DetectorEncoder::score(float* out, In<float> rows) const {
   std::fill_n(out, rows.cols, 0.F);
-  for (const Group& group : groups_) group.add_scores(out, rows);
+  for (const LatentGroup& group : groups_) group.add_scores(out, rows);
 }
 
 void DetectorEncoder::score_all(float* out, In<float> rows, ThreadPool& pool) const {
@@ -41,23 +40,30 @@ void DetectorEncoder::score_all(float* out, In<float> rows, ThreadPool& pool) co
   });
 }
 
+Index DetectorEncoder::stored_rows() const {
+  Index rows = 0;
+  for (const LatentGroup& group : groups_) rows += group.stored_rows();
+  return rows;
+}
+
 void DetectorEncoder::serialize(const Node& node, Index features) {
   node.list("groups", groups_, kMaxGroups,
-            [&](const Node& item, Group& group) { group.serialize(item, features); });
+            [&](const Node& item, LatentGroup& group) { group.serialize(item, features); });
 }
 
 DetectorEncoder fit_encoder(In<float> rows, const std::vector<FeatureInfo>& info, Random random,
-                            ThreadPool& pool) {
-  std::vector<Group> groups(2);
+                            ThreadPool& pool, const EncoderRecipe& recipe) {
+  std::vector<LatentGroup> groups(2);
   pool.for_each(2, [&](Index g) {
-    groups[g] = Group(
+    groups[g] = LatentGroup(
         {g == 0 ? ColumnWarp::Kind::kRange : ColumnWarp::Kind::kAsinh, false, rows, info, pool},
         0.5);
-    groups[g].fit_metric(rows, g == 0 ? 0 : kMetricClusters, random.fork(2 * g), pool);
-    groups[g].place_in_cells(rows, random.fork(2 * g + 1), pool);
+    groups[g].fit_metric(rows, g == 0 ? 0 : recipe.metric_clusters, recipe.metric_shrinkage,
+                         random.fork(2 * g), pool);
+    groups[g].place_in_clusters(rows, recipe, random.fork(2 * g + 1), pool);
   });
   DetectorEncoder encoder;
-  for (Group& group : groups) encoder.add(std::move(group));
+  for (LatentGroup& group : groups) encoder.add(std::move(group));
   return encoder;
 }
 

@@ -1,5 +1,6 @@
 #include "models/detector/explainer.h"
 
+#include "askance/limits.h"
 #include "compute/arithmetic.h"
 #include "compute/encoder_rows.h"
 #include "compute/product.h"
@@ -20,44 +21,41 @@ constexpr double kWidestRange = 6;  // in deviations
 // The least misfit that a column is expected to have, in deviations.
 constexpr double kMinMisfit = 1;
 constexpr double kMinLevelMisfit = 0.4;
-constexpr float kVoidWeight = 4;
-constexpr float kHeldWeight = 30;
-constexpr float kPartnerShare = 0.9F;
 
 Index bin_of(float x, float low, float high) {
   const float place = (x - low) / (high - low) * kBins;
   return place > 0 ? static_cast<Index>(std::min<float>(place, kBins - 1)) : 0;
 }
 
-void measure_voids(float* voids, In<float> row, const Extent& extent) {
-  std::fill_n(voids, kBins, static_cast<float>(kBins));
+void measure_support(float* distances, In<float> row, const Extent& extent) {
+  std::fill_n(distances, kBins, static_cast<float>(kBins));
   for (const float x : row.span())
-    voids[bin_of(x, static_cast<float>(extent.low), static_cast<float>(extent.high))] = 0;
-  for (Index b = 1; b < kBins; ++b) voids[b] = std::min(voids[b], voids[b - 1] + 1);
-  for (Index b = kBins - 2; b >= 0; --b) voids[b] = std::min(voids[b], voids[b + 1] + 1);
+    distances[bin_of(x, static_cast<float>(extent.low), static_cast<float>(extent.high))] = 0;
+  for (Index b = 1; b < kBins; ++b) distances[b] = std::min(distances[b], distances[b - 1] + 1);
+  for (Index b = kBins - 2; b >= 0; --b)
+    distances[b] = std::min(distances[b], distances[b + 1] + 1);
 }
 
 }  // namespace
 
-Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, ThreadPool& pool)
+Explainer::Explainer(In<float> rows, const FeatureLayout& layout, Random random, ThreadPool& pool)
     : table_(kRows, rows.rows),
-      weights_(1, map.schema().used_count()),
-      voids_(weights_.cols, kBins),
+      weights_(1, layout.columns()),
+      support_distances_(weights_.cols, kBins),
       axes_(2, rows.rows) {
   const ScratchScope scope;
-  const Schema& schema = map.schema();
   std::vector<double> least_misfits(weights_.cols);
   pool.for_each(weights_.cols, [&](Index u) {
-    const Index first = schema.first_feature(u);
+    const Index first = layout.first[u];
     std::vector<Extent> extents;
     double code_variance = 0;
-    for (Index f = first; f < schema.first_feature(u + 1); ++f) {
+    for (Index f = first; f < layout.first[u + 1]; ++f) {
       const double variance = std::pow(extents.emplace_back(rows.row(f)).deviation, 2);
-      code_variance += map.info()[f].coded ? variance : 0;
+      code_variance += layout.info[f].coded ? variance : 0;
     }
     for (Index i = std::ssize(extents) - 1; i >= 0; --i) {
       const auto [low, high, mean, own_deviation] = extents[i];
-      const bool coded = map.info()[first + i].coded;
+      const bool coded = layout.info[first + i].coded;
       double deviation = coded ? std::sqrt(code_variance) : own_deviation;
       if (!(deviation > 1e-25)) deviation = 1e-3;
       const double gain = 1 / std::max(deviation, (coded ? 1 : high - low) / kWidestRange);
@@ -65,7 +63,8 @@ Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, Threa
       for (Index r = 0; r < kRows; ++r) table_[r][first + i] = static_cast<float>(values[r]);
       least_misfits[u] = std::pow((coded ? kMinLevelMisfit : kMinMisfit) * deviation * gain, 2);
     }
-    if (!map.info()[first].coded) measure_voids(voids_[u], rows.row(first), extents[0]);
+    if (!layout.info[first].coded)
+      measure_support(support_distances_[u], rows.row(first), extents[0]);
   });
 
   const View<float> z = standardise(rows.left(std::min(rows.cols, kSample)), false);
@@ -83,7 +82,7 @@ Explainer::Explainer(In<float> rows, const FeatureMap& map, Random random, Threa
   fill<float>(weights_, 1);
   const View<float> tested =
       z.col_range(z.cols - std::min(z.cols, kMisfitSample), std::min(z.cols, kMisfitSample));
-  const View<float> squares = misfit(tested, neighbourhood_mean(distances(tested)), schema);
+  const View<float> squares = misfit(tested, neighbourhood_mean(distances(tested)), layout);
   for (Index u = 0; u < weights_.cols; ++u) {
     const double large =
         dot<float>(squares.row(u), squares.row(u)) / (dot<float>(squares.row(u)) + 1e-30);
@@ -121,43 +120,43 @@ View<float> Explainer::neighbourhood_mean(View<float> distances) const {
   return mean;
 }
 
-View<float> Explainer::misfit(In<float> z, In<float> mean, const Schema& schema) const {
+View<float> Explainer::misfit(In<float> z, In<float> mean, const FeatureLayout& layout) const {
   const View<float> out = scratch<float>(weights_.cols, z.cols);
   const ScratchScope scope;
   const View<float> gaps = scratch_copy(z);
   add(gaps, mean, -1);
   for (Index u = 0; u < out.rows; ++u) {
-    const View<float> own = gaps.row_range(schema.first_feature(u), schema.used_column(u).width());
+    const View<float> own = gaps.row_range(layout.first[u], layout.width(u));
     ColumnDots<float>{out[u], own, own, weights_[0][u]}.run();
   }
   return out;
 }
 
-View<float> Explainer::off_support(In<float> rows, const Schema& schema) const {
+View<float> Explainer::off_support(In<float> rows, const FeatureLayout& layout) const {
   const View<float> out = scratch_zeros<float>(weights_.cols, rows.cols);
   for (Index u = 0; u < out.rows; ++u) {
-    if (schema.used_column(u).is_category()) continue;
-    const Index f = schema.first_feature(u);
+    if (layout.is_category[u]) continue;
+    const Index f = layout.first[u];
     const float low = table_[kLow][f];
     const float high = table_[kHigh][f];
     for (Index i = 0; i < out.cols; ++i) {
       const float x = rows[f][i];
       const float inside =
-          std::max(voids_[u][bin_of(x, low, high)] - 1, 0.F) * (high - low) / kBins;
+          std::max(support_distances_[u][bin_of(x, low, high)] - 1, 0.F) * (high - low) / kBins;
       const float away = std::min(
           (inside + std::abs(x - std::clamp(x, low, high))) * table_[kInverseDeviation][f], 1e15F);
-      out[u][i] = kVoidWeight * away * away;
+      out[u][i] = static_cast<float>(support_weight_) * away * away;
     }
   }
   return out;
 }
 
-Explainer::Result Explainer::explain(In<float> rows, const Schema& schema) const {
+Explainer::Result Explainer::explain(In<float> rows, const FeatureLayout& layout) const {
   const Index n = rows.cols;
   const View<float> z = standardise(rows, true);
   const View<float> squared = distances(z);
-  const View<float> off = off_support(rows, schema);
-  const View<float> first = misfit(z, neighbourhood_mean(scratch_copy(squared)), schema);
+  const View<float> off = off_support(rows, layout);
+  const View<float> first = misfit(z, neighbourhood_mean(scratch_copy(squared)), layout);
   add(first, off);
   const View<float> worst = scratch<float>(2, n);
   rescale(first, -1);
@@ -167,7 +166,7 @@ Explainer::Result Explainer::explain(In<float> rows, const Schema& schema) const
   const View<float> by_row = scratch_zeros<float>(n, points_.cols);
   for (Index i = 0; i < n; ++i) {
     const auto u = static_cast<Index>(worst[1][i]);
-    for (Index f = schema.first_feature(u); f < schema.first_feature(u + 1); ++f) {
+    for (Index f = layout.first[u]; f < layout.first[u + 1]; ++f) {
       const float value = z[f][i];
       std::transform(
           by_row[i], by_row[i] + by_row.cols, points_[f], by_row[i],
@@ -177,19 +176,21 @@ Explainer::Result Explainer::explain(In<float> rows, const Schema& schema) const
   const View<float> held = scratch_like(squared);
   transpose(held, by_row);
   add(squared, held, -1);
-  Combine<float>{held, squared, 1, kHeldWeight}.run();
+  Combine<float>{held, squared, 1, static_cast<float>(held_weight_)}.run();
   const Result result{scratch_copy(off), neighbourhood_mean(squared)};
-  add(result.blame, misfit(z, result.typical, schema));
-  const View<float> partners = misfit(z, neighbourhood_mean(held), schema);
+  add(result.attribution, misfit(z, result.typical, layout));
+  const View<float> partners = misfit(z, neighbourhood_mean(held), layout);
 
   for (Index i = 0; i < n; ++i) {
     const auto culprit = static_cast<Index>(worst[1][i]);
-    const float most = result.blame[culprit][i] = std::max(result.blame[culprit][i], -worst[0][i]);
-    worst[0][i] = off[culprit][i] < 0.1F ? kPartnerShare * most : 0;
+    const float most = result.attribution[culprit][i] =
+        std::max(result.attribution[culprit][i], -worst[0][i]);
+    worst[0][i] = off[culprit][i] < 0.1F ? static_cast<float>(partner_share_) * most : 0;
   }
   for (Index u = 0; u < partners.rows; ++u) {
     for (Index i = 0; i < n; ++i)
-      result.blame[u][i] = std::max(result.blame[u][i], std::min(partners[u][i], worst[0][i]));
+      result.attribution[u][i] =
+          std::max(result.attribution[u][i], std::min(partners[u][i], worst[0][i]));
   }
   for (Index f = 0; f < rows.rows; ++f) {
     const float gain = 1 / table_[kGain][f];
@@ -205,16 +206,19 @@ View<float> Explainer::embed(In<float> rows) const {
   return out;
 }
 
-void Explainer::serialize(const Node& node, const Schema& schema) {
-  node.tensor("table", table_, kRows, schema.features());
+void Explainer::serialize(const Node& node, const FeatureLayout& layout) {
+  node.tensor("table", table_, kRows, layout.first.back());
   require(std::ranges::equal(table_.span(kLow), table_.span(kHigh), std::less_equal()),
           "the model file is damaged: a feature's range is reversed");
-  node.tensor("points", points_, schema.features());
-  require_between("the number of the explainer's points", points_.cols, 1, kMaxPoints);
+  node.tensor("points", points_, layout.first.back());
+  require_between("the number of the explainer's points", points_.cols, 1, limits::kInducingPoints);
   node.tensor("counts", counts_, 1, points_.cols);
-  node.tensor("weights", weights_, 1, schema.used_count());
-  node.tensor("voids", voids_, schema.used_count(), kBins);
-  node.tensor("axes", axes_, 2, schema.features());
+  node.tensor("weights", weights_, 1, layout.columns());
+  node.tensor("support_distances", support_distances_, layout.columns(), kBins);
+  node.field("support_weight", support_weight_);
+  node.field("held_weight", held_weight_);
+  node.field("partner_share", partner_share_);
+  node.tensor("axes", axes_, 2, layout.first.back());
 }
 
 }  // namespace askance

@@ -10,12 +10,11 @@
 namespace askance {
 namespace {
 
-constexpr double kJitter = 1e-5;
 constexpr double kMinVariance = 1e-6;
 
 }  // namespace
 
-LocalGp::LocalGp(In<float> points, std::span<const Index> counts, double noise)
+LocalGp::LocalGp(In<float> points, std::span<const Index> counts, double noise, double jitter)
     : shift_(1, points.cols),
       points_(points),
       table_(kRows, points.rows),
@@ -30,7 +29,7 @@ LocalGp::LocalGp(In<float> points, std::span<const Index> counts, double noise)
   const View<double> turned = scratch<double>(z.cols, size);
   const View<double> gram = scratch<double>(size, size);
   const View<double> inverse = scratch_like(gram);
-  const auto noise_at = [&](Index m) { return noise / static_cast<double>(counts[m]) + kJitter; };
+  const auto noise_at = [&](Index m) { return noise / static_cast<double>(counts[m]) + jitter; };
   transpose(turned, z);
   covariance<double>(KernelFamily::kRbf, {gram, gram}, z, squared_norms<double>(z)[0], turned);
   for (Index m = 0; m < size; ++m) gram[m][m] = 1 + noise_at(m);

@@ -15,7 +15,7 @@ namespace askance {
 class LocalGp {
  public:
   // `points` is (M, features).
-  LocalGp(In<float> points, std::span<const Index> counts, double noise);
+  LocalGp(In<float> points, std::span<const Index> counts, double noise, double jitter);
 
   // Destroys z (features, n). `extra` is added to -log e.
   void score(float* out, View<float> z, const float* extra, float local_share) const;

@@ -5,6 +5,8 @@ namespace askance::version1 {
 void migrate_features(const Node& root) {
   const Node table = root.child("table");
   table.move("filler", table, "imputer");
+  table.child("imputer").set("rows_a_donor", Index{1});
+  table.child("imputer").set("clip", 6.0);
   table.move("flags_gaps", table, "flags_missing");
   for (const Node& column : table.items("columns")) {
     column.set("cycle_radius", 0.25);

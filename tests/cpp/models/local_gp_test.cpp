@@ -35,7 +35,7 @@ struct LocalGpScore : testing::Test {
     const Matrix<float> z(kFeatures, 1);
     for (Index f = 0; f < kFeatures; ++f) z[f][0] = x[f];
     float out = 0;
-    LocalGp(points, counts, kNoise).score(&out, z, &extra, local_share);
+    LocalGp(points, counts, kNoise, kJitter).score(&out, z, &extra, local_share);
     return out;
   }
 

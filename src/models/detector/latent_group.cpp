@@ -1,8 +1,9 @@
-#include "models/detector/group.h"
+#include "models/detector/latent_group.h"
 
 #include <numeric>
 #include <optional>
 
+#include "askance/limits.h"
 #include "compute/arithmetic.h"
 #include "compute/cholesky.h"
 #include "compute/encoder_rows.h"
@@ -16,28 +17,13 @@ namespace {
 
 constexpr Index kMetricSample = 4096;
 constexpr Index kWidestFullMetric = 200;
-constexpr double kShrinkage = 0.05;
-
-constexpr Index kMaxCells = 32;
-constexpr Index kPointsACell = 48;
-constexpr Index kLocalPoints = 128;
-constexpr Index kMaxFlatPoints = 256;
-// Very wide tables get fewer cells, which bounds the size of the model.
-constexpr Index kMaxCellEntries = Index{1} << 16;
-constexpr double kNoise = 0.03;
-constexpr double kLocalShare = 0.3;
-
+// Very wide tables get fewer clusters, which bounds the size of the model.
+constexpr Index kMaxCentreEntries = Index{1} << 16;
 constexpr Index kRobustRows = 2048;
-constexpr Index kRobustPoints = 64;
-constexpr double kRobustNoise = 0.1;  // times the number of rows
-
-// What a change in a constant feature adds to the squared distance, in squared lengthscales.
-constexpr float kChangeDistance = 2;
+constexpr double kJitter = 1e-5;
 constexpr Index kTile = 64;
-
-Index most_cells(Index features) {
-  return std::clamp<Index>(kMaxCellEntries / features, 2, kMaxCells);
-}
+// The loader's limit on the entries of all the clusters' factors and points.
+constexpr Index kMaxGpEntries = Index{1} << 27;
 
 // Positions sorted by label, and where each label's run ends.
 struct Buckets {
@@ -63,8 +49,8 @@ double total_variance(In<float> z) {
   return sum;
 }
 
-Matrix<float> whitening(In<float> z, Index varying, Index rows, Index clusters, Random random,
-                        ThreadPool& pool) {
+Matrix<float> whitening(In<float> z, Index varying, Index rows, Index clusters, double shrinkage,
+                        Random random, ThreadPool& pool) {
   const ScratchScope scope;
   const Clusters found = kmeans(z, std::clamp<Index>(rows / 10, 1, clusters), 3, random, pool);
   const View<float> residuals = scratch_copy(z);
@@ -77,7 +63,7 @@ Matrix<float> whitening(In<float> z, Index varying, Index rows, Index clusters, 
       (dot<float>(squares) + 1e-4 * n * total_variance(z)) / static_cast<double>(varying) + 1e-12;
   if (z.rows > kWidestFullMetric) {
     for (float& square : squares.span())
-      square = static_cast<float>(1 / std::sqrt(square / level + kShrinkage));
+      square = static_cast<float>(1 / std::sqrt(square / level + shrinkage));
     return Matrix<float>(squares);
   }
   const View<float> scatter = scratch<float>(z.rows, z.rows);
@@ -85,14 +71,14 @@ Matrix<float> whitening(In<float> z, Index varying, Index rows, Index clusters, 
   const View<double> covariance = widened<float>(scatter);
   const View<double> inverse = scratch_like(covariance);
   add_to_diagonal(covariance,
-                  kShrinkage + 0.5 * static_cast<double>(varying) / static_cast<double>(rows));
+                  shrinkage + 0.5 * static_cast<double>(varying) / static_cast<double>(rows));
   require(invert_cholesky(inverse, covariance), "the columns' values are too large to compare");
   return Matrix<float>(narrowed<float>(inverse));
 }
 
 }  // namespace
 
-void Group::transform(View<float> out, In<float> rows, float* changes) const {
+void LatentGroup::transform(View<float> out, In<float> rows, float* changes) const {
   const ScratchScope scope;
   const View<float> warped = metric_.rows == 1 ? out : scratch_like(out);
   warp_.apply(warped, rows, changes);
@@ -100,7 +86,7 @@ void Group::transform(View<float> out, In<float> rows, float* changes) const {
   multiply(out, lower(metric_), warped);
 }
 
-Matrix<float> Group::transform_all(In<float> rows, ThreadPool& pool) const {
+Matrix<float> LatentGroup::transform_all(In<float> rows, ThreadPool& pool) const {
   Matrix<float> z(rows.rows, rows.cols);
   pool.for_ranges(rows.cols, 4 * kTile, [&](Index first, Index count) {
     transform(z.col_range(first, count), rows.col_range(first, count), nullptr);
@@ -108,32 +94,41 @@ Matrix<float> Group::transform_all(In<float> rows, ThreadPool& pool) const {
   return z;
 }
 
-void Group::fit_metric(In<float> rows, Index clusters, Random random, ThreadPool& pool) {
+void LatentGroup::fit_metric(In<float> rows, Index clusters, double shrinkage, Random random,
+                             ThreadPool& pool) {
   const In<float> sample = rows.left(std::min(rows.cols, kMetricSample));
   metric_ = Matrix<float>(1, rows.rows);
   fill<float>(metric_, 1);
   if (clusters > 0 && warp_.varying() > 0) {
-    metric_ =
-        whitening(transform_all(sample, pool), warp_.varying(), rows.cols, clusters, random, pool);
+    metric_ = whitening(transform_all(sample, pool), warp_.varying(), rows.cols, clusters,
+                        shrinkage, random, pool);
   }
   const double variance = total_variance(transform_all(sample, pool));
   if (variance > 1e-20) rescale<float>(metric_, static_cast<float>(std::sqrt(2 / variance)));
 }
 
-void Group::place_in_cells(In<float> rows, Random random, ThreadPool& pool) {
+void LatentGroup::place_in_clusters(In<float> rows, const EncoderRecipe& recipe, Random random,
+                                    ThreadPool& pool) {
   const ScratchScope scope;
-  noise_ = kNoise;
-  local_share_ = kLocalShare;
+  noise_ = recipe.noise;
+  change_distance_ = recipe.change_distance;
+  jitter_ = kJitter;
+  local_share_ = recipe.local_share;
   const Matrix<float> z = transform_all(rows, pool);
-  const bool flat = z.cols <= kMaxFlatPoints;
-  const Index cells = flat ? 1 : std::min(most_cells(z.rows), z.cols / kPointsACell);
-  Clusters coarse = kmeans(z, cells, 3, random.fork(0), pool);
-  cells_ = std::move(coarse.centres);
-  const Buckets buckets(coarse.labels, cells_.rows);
-  std::vector<Clusters> fine(cells_.rows);
-  pool.for_each(cells_.rows, [&](Index cell) {
-    fine[cell] = kmeans(pick_columns(z, buckets[cell]), flat ? kMaxFlatPoints : kPointsACell, 2,
-                        random.fork(1 + cell), pool);
+  const bool flat = z.cols <= recipe.max_flat_points;
+  const Index clusters =
+      flat ? 1
+           : std::min({recipe.max_clusters, std::max<Index>(kMaxCentreEntries / z.rows, 2),
+                       z.cols / recipe.points_a_cluster});
+  Clusters coarse = kmeans(z, clusters, 3, random.fork(0), pool);
+  centres_ = std::move(coarse.centres);
+  local_points_ = centres_.rows > 1 ? recipe.local_points : recipe.max_flat_points;
+  const Buckets buckets(coarse.labels, centres_.rows);
+  std::vector<Clusters> fine(centres_.rows);
+  pool.for_each(centres_.rows, [&](Index cluster) {
+    fine[cluster] = kmeans(pick_columns(z, buckets[cluster]),
+                           flat ? recipe.max_flat_points : recipe.points_a_cluster, 2,
+                           random.fork(1 + cluster), pool);
   });
   counts_.clear();
   for (const Clusters& part : fine)
@@ -147,34 +142,38 @@ void Group::place_in_cells(In<float> rows, Random random, ThreadPool& pool) {
   build_gps(pool);
 }
 
-void Group::place_robustly(In<float> rows, Random random, ThreadPool& pool) {
+void LatentGroup::place_robustly(In<float> rows, const EncoderRecipe& recipe, Random random,
+                                 ThreadPool& pool) {
   const Matrix<float> z = transform_all(rows.left(std::min(rows.cols, kRobustRows)), pool);
-  Clusters found = kmeans(z, kRobustPoints, 2, random, pool);
-  noise_ = kRobustNoise * static_cast<double>(z.cols);
-  cells_ = Matrix<float>(1, z.rows);
+  Clusters found = kmeans(z, recipe.robust_points, 2, random, pool);
+  local_points_ = recipe.robust_points;
+  change_distance_ = recipe.change_distance;
+  jitter_ = kJitter;
+  noise_ = recipe.robust_noise * static_cast<double>(z.cols);
+  centres_ = Matrix<float>(1, z.rows);
   points_ = std::move(found.centres);
   counts_ = std::move(found.counts);
   build_gps(pool);
 }
 
-// A cell takes the points whose distance to it is least above that to their own cell.
-void Group::build_gps(ThreadPool& pool) {
+// A cluster takes the points whose distance to it is least above that to their own cluster.
+void LatentGroup::build_gps(ThreadPool& pool) {
   const ScratchScope scope;
-  const View<float> margins = scratch<float>(cells_.rows, points_.rows);
+  const View<float> margins = scratch<float>(centres_.rows, points_.rows);
   const View<float> least = scratch<float>(1, points_.rows);
-  multiply<float>(margins, cells_, transposed(points_));
-  SquaredDistances<float>{margins, least[0], squared_norms<float>(cells_)[0],
+  multiply<float>(margins, centres_, transposed(points_));
+  SquaredDistances<float>{margins, least[0], squared_norms<float>(centres_)[0],
                           squared_norms<float>(points_)[0]}
       .run();
-  add(margins, least.repeated(cells_.rows), -1);
+  add(margins, least.repeated(centres_.rows), -1);
   require(std::isfinite(dot<float>(margins)), "the inducing points are too far apart to compare");
-  std::vector<std::optional<LocalGp>> built(cells_.rows);
-  pool.for_each(cells_.rows, [&](Index cell) {
+  std::vector<std::optional<LocalGp>> built(centres_.rows);
+  pool.for_each(centres_.rows, [&](Index cluster) {
     std::vector<Index> order(points_.rows);
     std::iota(order.begin(), order.end(), 0);
-    const Index size = std::min(points_.rows, cells_.rows > 1 ? kLocalPoints : kMaxFlatPoints);
+    const Index size = std::min(points_.rows, local_points_);
     std::ranges::nth_element(order, order.begin() + size - 1, {},
-                             [&](Index m) { return std::pair(margins[cell][m], m); });
+                             [&](Index m) { return std::pair(margins[cluster][m], m); });
     order.resize(size);
     std::ranges::sort(order);
     const View<float> points = scratch<float>(size, points_.cols);
@@ -183,13 +182,13 @@ void Group::build_gps(ThreadPool& pool) {
       copy<float>(points.row(i), points_.row(order[i]));
       counts.push_back(counts_[order[i]]);
     }
-    built[cell].emplace(points, counts, noise_);
+    built[cluster].emplace(points, counts, noise_, jitter_);
   });
   gps_.clear();
   for (std::optional<LocalGp>& gp : built) gps_.push_back(std::move(*gp));
 }
 
-void Group::add_scores(float* out, In<float> rows) const {
+void LatentGroup::add_scores(float* out, In<float> rows) const {
   const ScratchScope scope;
   const View<float> z = scratch_like(rows);
   const View<float> extra = scratch_zeros<float>(1, rows.cols);
@@ -198,37 +197,42 @@ void Group::add_scores(float* out, In<float> rows) const {
     const Index count = std::min(2 * kTile, rows.cols - first);
     transform(z.col_range(first, count), rows.col_range(first, count), extra[0] + first);
   }
-  rescale(extra, kChangeDistance);
-  if (cells_.rows > 1) find_nearest(labels.data(), cells_, z);
-  const Buckets buckets(labels, cells_.rows);
-  const View<float> sorted = cells_.rows > 1 ? pick_columns(z, buckets.order) : z;
+  rescale(extra, static_cast<float>(change_distance_));
+  if (centres_.rows > 1) find_nearest(labels.data(), centres_, z);
+  const Buckets buckets(labels, centres_.rows);
+  const View<float> sorted = centres_.rows > 1 ? pick_columns(z, buckets.order) : z;
   const View<float> sorted_extra = pick_columns(extra, buckets.order);
   const View<float> scores = scratch_like(extra);
-  for (Index cell = 0, first = 0; cell < cells_.rows; ++cell) {
-    for (Index count = 0; first < buckets.ends[cell]; first += count) {
-      // A tile may be half as large again, so that a cell does not end in a sliver.
-      const Index left = buckets.ends[cell] - first;
+  for (Index cluster = 0, first = 0; cluster < centres_.rows; ++cluster) {
+    for (Index count = 0; first < buckets.ends[cluster]; first += count) {
+      // A tile may be half as large again, so that a cluster does not end in a sliver.
+      const Index left = buckets.ends[cluster] - first;
       count = 2 * left <= 3 * kTile ? left : kTile;
-      gps_[cell].score(scores[0] + first, sorted.col_range(first, count), sorted_extra[0] + first,
-                       static_cast<float>(local_share_));
+      gps_[cluster].score(scores[0] + first, sorted.col_range(first, count),
+                          sorted_extra[0] + first, static_cast<float>(local_share_));
     }
   }
   for (Index i = 0; i < rows.cols; ++i)
     out[buckets.order[i]] += static_cast<float>(weight_) * scores[0][i];
 }
 
-void Group::serialize(const Node& node, Index features) {
+void LatentGroup::serialize(const Node& node, Index features) {
   warp_.serialize(node, features);
   node.bounded("weight", weight_, 0, 1);
   node.bounded("noise", noise_, 0, 1e9);
   node.bounded("local_share", local_share_, 0, 1);
+  node.bounded("local_points", local_points_, 1, limits::kInducingPoints);
+  node.bounded("change_distance", change_distance_, 0, 1e6);
+  node.bounded("jitter", jitter_, 0, 1);
   node.tensor("metric", metric_, -1, features);
-  node.tensor("cells", cells_, -1, features);
+  node.tensor("centres", centres_, -1, features);
   node.tensor("points", points_, -1, features);
   node.field("counts", counts_);
-  require((metric_.rows == 1 || metric_.rows == features) && cells_.rows >= 1 &&
-              cells_.rows <= most_cells(features) && points_.rows >= cells_.rows &&
-              points_.rows <= kMaxCells * kPointsACell && points_.rows == std::ssize(counts_) &&
+  require((metric_.rows == 1 || metric_.rows == features) && centres_.rows >= 1 &&
+              points_.rows >= centres_.rows && points_.rows == std::ssize(counts_) &&
+              points_.rows <= limits::kInducingPoints &&
+              centres_.rows * std::min(local_points_, points_.rows) * (local_points_ + features) <=
+                  kMaxGpEntries &&
               std::ranges::all_of(counts_, [](Index count) { return count > 0; }),
           "the model file is damaged: the sizes of its encoder do not add up");
   if (!node.loading()) return;

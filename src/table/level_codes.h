@@ -1,0 +1,48 @@
+#pragma once
+
+#include <numbers>
+
+#include "compute/matrix.h"
+#include "compute/random.h"
+
+// The features of a category where there is no target. Few levels are one-hot, so that any two are
+// at distance 1. Many get how common the level is, and a code of random signs, which keeps them
+// nearly equally far apart.
+namespace askance {
+
+inline constexpr Index kMaxOneHotLevels = 32;
+inline constexpr Index kLevelSigns = 32;
+
+constexpr Index level_code_width(Index levels) {
+  return levels <= kMaxOneHotLevels ? levels : 1 + kLevelSigns;
+}
+
+// Of a level with `rows` other training rows, where the commonest has `most`.
+inline double commonness(double rows, double most) {
+  return 0.5 * std::log1p(rows) / std::log1p(most);
+}
+
+// Fills one column of features. An unseen level is `levels`.
+template <class T>
+void encode_level(View<T> out, Index level, Index levels, double commonness) {
+  if (levels <= kMaxOneHotLevels) {
+    for (Index f = 0; f < levels; ++f) *out[f] = f == level ? std::numbers::sqrt2_v<T> / 2 : 0;
+    return;
+  }
+  *out[0] = static_cast<T>(commonness);
+  // A level that no other row has is as good as unseen, and all of those share one code.
+  const uint64_t signs = Random().bits_at(static_cast<uint64_t>(commonness > 0 ? level : levels));
+  for (Index f = 0; f < kLevelSigns; ++f)
+    *out[1 + f] = ((signs >> f) & 1) != 0 ? T{0.125} : T{-0.125};
+}
+
+// The level that a mean of codes, (width, 1), is nearest to. Of many levels, the most frequent.
+inline Index likeliest_level(In<float> features, Index levels) {
+  Index best = 0;
+  for (Index level = 1; level < levels && levels <= kMaxOneHotLevels; ++level) {
+    if (*features[level] > *features[best]) best = level;
+  }
+  return best;
+}
+
+}  // namespace askance
