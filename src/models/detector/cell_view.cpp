@@ -13,6 +13,8 @@ enum : size_t { kMissingEntry, kUnreadableEntry, kFirstLevelEntry };
 
 // The rows that a kind of cell counts for if training had none.
 constexpr double kUnseenRows = 1e-5;
+// Where fewer rows than this share bring a new level, one is more likely a fault than its turn.
+constexpr double kUsualNewShare = 0.005;
 // Unreadable cells are faults, unless a column has so many that they are its custom.
 constexpr double kCustomaryShare = 0.02;
 // A side's tail starts at this quantile of its cells, beyond any clump of a few percent, and falls
@@ -114,7 +116,8 @@ CellView::Marginal CellView::fit(const Variable& variable, std::span<const float
     out.surprisals.push_back(surprisal_of(static_cast<double>(as_rare), all));
     out.rarities.push_back(-std::log(2 * static_cast<float>(count) + 1));
   }
-  out.surprisals.back() = surprisal_of(static_cast<double>(alone), all);
+  const double usual = std::min(static_cast<double>(alone) / (kUsualNewShare * all), 1.0);
+  out.surprisals.back() = surprisal_of(static_cast<double>(alone) * usual * usual, all);
   return out;
 }
 

@@ -22,22 +22,12 @@ class DetectorEncoder {
   std::vector<LatentGroup> groups_;
 };
 
-// An encoder, and the scores that its rows get from encoders that have not seen them.
-struct CrossFit {
-  DetectorEncoder encoder;
-  std::vector<float> scores;  // of the first rows
-  Index calibrating = 0;      // the first so many scores are distributed like a fresh row's
-};
-
 // The most rows that a fit can use.
 inline constexpr Index kMaxEncoderRows = 30'000;
 
 // These take rows in random order.
 DetectorEncoder fit_encoder(In<float> rows, const std::vector<FeatureInfo>& info, Random random,
                             ThreadPool& pool, const EncoderRecipe& recipe = {});
-// With `score_every_row` false, only the calibrating ones are scored.
-CrossFit fit_on_normal_rows(In<float> rows, const std::vector<FeatureInfo>& info,
-                            bool score_every_row, Random random, ThreadPool& pool);
 // For rows that may hold anomalies, which must not shape it. Fences keep them from setting a
 // column's scale, and the rows of the highest `rarities` are set aside.
 DetectorEncoder fit_robust_encoder(In<float> rows, std::span<const float> rarities,
