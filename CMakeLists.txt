@@ -4,6 +4,7 @@ project(askance VERSION 0.1.0 LANGUAGES CXX)
 option(ASKANCE_PYTHON "Build the Python module" OFF)
 option(ASKANCE_TESTS "Build the C++ tests and benchmarks" OFF)
 option(ASKANCE_FUZZ "Build the model loader's fuzzer (needs clang)" OFF)
+set(ASKANCE_GTEST_SOURCE "" CACHE PATH "GoogleTest's sources, if its installed library won't link")
 set(ASKANCE_SANITIZERS "" CACHE STRING "As for -fsanitize, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._core import Census, Run, Table
+from ._core import Census, Run, Table, usable_cores
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
@@ -41,7 +41,7 @@ def threads_of(n_jobs: int | None) -> int:
         return 0
     if not isinstance(n_jobs, numbers.Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}")
-    return min(int(n_jobs), 1024) if n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + n_jobs)
+    return min(int(n_jobs), 1024) if n_jobs > 0 else max(1, usable_cores() + 1 + n_jobs)
 
 
 def options_json(parameters: Mapping[str, Any], table: Table) -> str:

@@ -1,3 +1,4 @@
+#include "compute/cores.h"
 #include "methods.h"
 
 namespace askance::python {
@@ -44,6 +45,7 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   nb::class_<Run>(module, "Run")
       .def(nb::init<int, nb::object>(), nb::arg("threads"), nb::arg("progress").none());
+  module.def("usable_cores", &usable_cores);
   module.def("instruction_sets", &instruction_sets);
   module.def("use_instruction_set", &use_instruction_set);
   bind_tables(module);

@@ -3,6 +3,7 @@
 
 #include <numeric>
 
+#include "askance/limits.h"
 #include "conversion.h"
 #include "table/column_type.h"
 #include "table/format_inference.h"
@@ -119,6 +120,7 @@ void bind_formats(nb::module_& module) {
         serialize(archive.writer(), self);
         return archive.to_json();
       });
+  module.attr("MAX_COLUMNS") = limits::kColumns;
   module.def("infer_formats", &formats_of);
   module.def("read_texts", &read_texts);
   module.def("spells_value", &spells_value);

@@ -1,11 +1,10 @@
 #include "compute/thread_pool.h"
 
-#include <sched.h>
-
 #include <exception>
 #include <unsupported/Eigen/CXX11/ThreadPool>
 
 #include "askance/errors.h"
+#include "compute/cores.h"
 #include "compute/scratch.h"
 
 namespace askance {
@@ -17,14 +16,6 @@ constexpr auto kReportInterval = std::chrono::milliseconds(50);
 // The phases of a step last tens of microseconds, which is less than waking a thread takes.
 constexpr auto kSpinTime = std::chrono::microseconds(500);
 constexpr int kMaxThreads = 1024;
-
-int usable_cores() {
-#if defined(__linux__)
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof(cores), &cores) == 0) return CPU_COUNT(&cores);
-#endif
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
 
 }  // namespace
 

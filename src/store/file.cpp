@@ -1,5 +1,7 @@
 #include "store/file.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -30,15 +32,18 @@ std::error_code last_error() { return {errno, std::generic_category()}; }
 }  // namespace
 
 std::string read_file(const fs::path& path, Index most_bytes) {
-  std::error_code error;
-  const uintmax_t size = fs::file_size(path, error);
-  if (error) fail("read", path, error);
-  require(size <= static_cast<uintmax_t>(most_bytes), path.string(),
-          " is larger than the limit of ", most_bytes, " bytes for a model file");
-  const File file(std::fopen(path.c_str(), "rb"));
-  if (!file) fail("read", path, last_error());
-  std::string bytes(size, '\0');
-  bytes.resize(std::fread(bytes.data(), 1, size, file.get()));
+  // Without O_NONBLOCK, opening a pipe would wait for a writer.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  const File file(descriptor < 0 ? nullptr : fdopen(descriptor, "rb"));
+  // The size is the open file's, since the path may lead to a newer one by now.
+  struct stat status = {};
+  if (!file || fstat(descriptor, &status) != 0) fail("read", path, last_error());
+  if (!S_ISREG(status.st_mode))
+    fail("read", path, {S_ISDIR(status.st_mode) ? EISDIR : ENOTSUP, std::generic_category()});
+  require(status.st_size <= most_bytes, path.string(), " is larger than the limit of ", most_bytes,
+          " bytes for a model file");
+  std::string bytes(status.st_size, '\0');
+  bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
   return bytes;
 }
 

@@ -142,8 +142,8 @@ FormatEvidence examine_texts(const TextCounts& texts, const ColumnFormat& known,
   for (const ColumnKind kind : {ColumnKind::kTime, ColumnKind::kNumber}) {
     if (known.kind != ColumnKind::kText || 2 * with_digits <= rows_of(filled)) break;
     const bool dates = kind == ColumnKind::kTime;
-    const ValueTally tally =
-        dates ? tally_dates(filled, known.date_order) : tally_numbers(filled, "");
+    const ValueTally tally = dates ? tally_dates(filled, known.date_order)
+                                   : tally_numbers(filled, "", known.decimal == ".");
     const TextCounts placeholders = placeholders_of(tally);
     if (!mostly_values(tally, placeholders)) continue;
     format.kind = kind;

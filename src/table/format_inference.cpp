@@ -1,9 +1,11 @@
 #include "table/format_inference.h"
 
+#include <map>
 #include <set>
 
 #include "compute/require.h"
 #include "table/scanner.h"
+#include "table/spelling.h"
 
 namespace askance {
 namespace {
@@ -11,15 +13,42 @@ namespace {
 // The conventions that a table's columns show.
 struct Conventions {
   void add(const ColumnFormat& format) {
-    if (format.kind == ColumnKind::kNumber && !format.decimal.empty())
-      decimals.insert(format.decimal);
+    if (format.kind == ColumnKind::kNumber && !format.decimal.empty()) ++decimals[format.decimal];
     if (format.kind == ColumnKind::kTime && format.date_order != DateOrder::kUnknown)
       orders.insert(format.date_order);
   }
 
-  std::set<std::string> decimals;
+  std::map<std::string, Index> decimals;  // how many columns have each mark
   std::set<DateOrder> orders;
 };
+
+// Whether every comma could part the items of a list, as in the ticked answers "1,3".
+bool may_hold_lists(const FormatQuestion& column, const ColumnFormat& format) {
+  if (format.kind != ColumnKind::kNumber || format.decimal != "," ||
+      column.known.kind != ColumnKind::kText || !column.known.decimal.empty())
+    return false;
+  return std::ranges::all_of(column.texts, [](const auto& entry) {
+    if (entry.first.find(',') == std::string_view::npos) return true;
+    Scanner in{trimmed(entry.first)};
+    do {
+      const std::string_view item = in.take_while(is_digit);
+      if (item.empty() || (item.size() > 1 && item[0] == '0')) return false;
+    } while (in.skip(","));
+    return in.rest.empty();
+  });
+}
+
+// In a table whose numbers have points, such texts are words.
+FormatEvidence with_lists_as_words(const FormatQuestion& column, FormatEvidence evidence,
+                                   Conventions shown, bool point_is_usual) {
+  const Index points = shown.decimals["."];
+  if (points == 0 || (!point_is_usual && points < shown.decimals[","]) ||
+      !may_hold_lists(column, evidence.format))
+    return evidence;
+  ColumnFormat known = column.known;
+  known.decimal = ".";
+  return examine_texts(column.texts, known, true);
+}
 
 ColumnFormat settle(const FormatQuestion& column, FormatEvidence evidence, const Conventions& shown,
                     bool point_is_usual, Ambiguity ambiguity) {
@@ -43,7 +72,7 @@ ColumnFormat settle(const FormatQuestion& column, FormatEvidence evidence, const
     format.date_order = shown.orders.size() == 1 ? *shown.orders.begin() : DateOrder::kDayFirst;
     return format;
   }
-  format.decimal = shown.decimals.size() == 1 ? *shown.decimals.begin() : ".";
+  format.decimal = shown.decimals.size() == 1 ? shown.decimals.begin()->first : ".";
   // Whether the numbers are whole depends on the mark.
   return examine_texts(column.texts, format, true).format;
 }
@@ -61,13 +90,15 @@ FormatQuestion question_of(const Table& table, const Column& column, ColumnForma
 // The other columns are looked at only if this one needs them.
 ColumnFormat answer(const Table& table, const FormatQuestion& question, Ambiguity ambiguity) {
   const FormatEvidence evidence = examine_texts(question.texts, question.known, question.binding);
+  if (evidence.ambiguous.empty() && !may_hold_lists(question, evidence.format))
+    return evidence.format;
   Conventions shown;
   for (const Column& other : table.columns()) {
-    if (evidence.ambiguous.empty()) break;
     if (other.kind == ColumnKind::kText)
       shown.add(examine_texts(question_of(table, other, {}, true).texts, {}, true).format);
   }
-  return settle(question, evidence, shown, true, ambiguity);
+  return settle(question, with_lists_as_words(question, evidence, shown, true), shown, true,
+                ambiguity);
 }
 
 }  // namespace
@@ -75,10 +106,15 @@ ColumnFormat answer(const Table& table, const FormatQuestion& question, Ambiguit
 std::vector<ColumnFormat> infer_formats(std::span<const FormatQuestion> columns,
                                         bool point_is_usual, Ambiguity ambiguity) {
   std::vector<FormatEvidence> evidence;
-  Conventions shown;
+  Conventions at_first;
   for (const FormatQuestion& column : columns)
-    shown.add(
+    at_first.add(
         evidence.emplace_back(examine_texts(column.texts, column.known, column.binding)).format);
+  Conventions shown;
+  for (size_t c = 0; c < columns.size(); ++c) {
+    evidence[c] = with_lists_as_words(columns[c], evidence[c], at_first, point_is_usual);
+    shown.add(evidence[c].format);
+  }
   std::vector<ColumnFormat> formats;
   formats.reserve(columns.size());
   for (size_t c = 0; c < columns.size(); ++c)

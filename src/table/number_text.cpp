@@ -1,6 +1,7 @@
 #include "table/number_text.h"
 
-#include <charconv>
+#include <fast_float/fast_float.h>
+
 #include <string>
 
 #include "table/scanner.h"
@@ -86,7 +87,8 @@ bool is_word(std::string_view unit) {
 std::optional<double> parse_plain_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  // libc++ has no std::from_chars for a double before version 20.
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }

@@ -64,7 +64,7 @@ Index rows_of(const TextCounts& texts) {
   return rows;
 }
 
-ValueTally tally_numbers(const TextCounts& texts, const std::string& unit) {
+ValueTally tally_numbers(const TextCounts& texts, const std::string& unit, bool point_only) {
   ValueTally tally{.layout = {ValueLayout::kWhole, ValueLayout::kWhole}};
   tally.unit = unit.empty() ? usual_unit(texts) : unit;
   Index clocks = 0;
@@ -77,7 +77,7 @@ ValueTally tally_numbers(const TextCounts& texts, const std::string& unit) {
     if (number && (number->unit.empty() || equal_ignoring_case(number->unit, tally.unit))) {
       const bool marked = number->digits.find_first_of(".,") != std::string_view::npos;
       readings[0] = number->value('.');
-      readings[1] = marked ? number->value(',') : readings[0];
+      readings[1] = marked && !point_only ? number->value(',') : readings[0];
       marks |= marked && (readings[0] || readings[1]);
       tally.codes |= is_digit_code(text);
       for (const int c : {0, 1}) {

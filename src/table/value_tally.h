@@ -21,8 +21,9 @@ struct ValueTally {
   bool codes = false;
 };
 
-// `texts` are trimmed, and none is missing. An empty `unit` is looked for.
-ValueTally tally_numbers(const TextCounts& texts, const std::string& unit);
+// `texts` are trimmed, and none is missing. An empty `unit` is looked for. With `point_only`, a
+// text that needs a decimal comma is a word.
+ValueTally tally_numbers(const TextCounts& texts, const std::string& unit, bool point_only = false);
 ValueTally tally_dates(const TextCounts& texts, DateOrder given);
 
 Index rows_of(const TextCounts& texts);

@@ -1,7 +1,24 @@
-find_package(GTest)
-if(NOT GTest_FOUND)
-  message(FATAL_ERROR "The tests need GoogleTest. On Debian or Ubuntu:\n"
-          " sudo apt-get install libgtest-dev")
+if(ASKANCE_GTEST_SOURCE)
+  set(BUILD_GMOCK OFF CACHE BOOL "")
+  add_subdirectory(${ASKANCE_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest)
+  if(NOT GTest_FOUND)
+    message(FATAL_ERROR "The tests need GoogleTest. On Debian or Ubuntu:\n"
+            " sudo apt-get install libgtest-dev")
+  endif()
+endif()
+
+# For another processor only the operations differ, so only they are built, and emulated.
+if(CMAKE_CROSSCOMPILING)
+  file(GLOB operation_tests CONFIGURE_DEPENDS compute/*.cpp)
+  add_executable(askance_operation_tests ${operation_tests} ${operations})
+  target_include_directories(askance_operation_tests PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+  target_compile_features(askance_operation_tests PRIVATE cxx_std_20)
+  target_link_libraries(askance_operation_tests PRIVATE askance_internals GTest::gtest_main)
+  add_test(NAME operations COMMAND askance_operation_tests --gtest_brief=1
+                                   --gtest_filter=Operation.*)
+  return()
 endif()
 
 file(GLOB fixtures CONFIGURE_DEPENDS fixtures/*.cpp)

@@ -24,7 +24,7 @@ class TableInMemory:
         self._frame = pl.DataFrame({name: _series(cells) for name, cells in columns.cells})
         self.named = columns.named
 
-    def parts(self, *, whole: bool = False) -> Iterator[RawTable]:
+    def parts(self) -> Iterator[RawTable]:
         if self._frame.is_empty():
             raise FileError("There are no rows of data.")
         yield RawTable.of_records(self._frame, 0)

@@ -62,7 +62,7 @@ class Reader:
 
     def whole(self) -> Input:
         with labelled(self.label):
-            return self._only_part(*self._table.parts(whole=True))
+            return self._only_part(RawTable.joined(list(self._table.parts())))
 
     def survey(self, start: Callable[[], AnyDigest]) -> AnyDigest:
         """Decides the types, and returns a digest from `start` that has been given every part."""
@@ -158,11 +158,11 @@ def read_table(
 
     Parameters
     ----------
-    path : a CSV, TSV, Parquet, JSON Lines, xlsx or .npy file, a folder of Parquet files, or "-".
+    path : a CSV, TSV, Parquet, JSON Lines, Excel, ods or .npy file, a Parquet folder, or "-".
     categorical : columns to keep as categories, whatever they look like.
     **flags : the command line's flags for reading, each worked out from the file by default:
-        `format`, `separator`, `decimal`, `encoding`, `header`, `skip_rows`, `date_order`, `sheet`
-        and `missing` (a word or a list of words).
+        `format`, `separator`, `decimal`, `encoding`, `header`, `header_rows`, `skip_rows`,
+        `last_row`, `date_order`, `sheet` and `missing` (a word or a list of words).
 
     Returns
     -------

@@ -1,6 +1,5 @@
 """Typed rows of a table, and the columns of them that a model takes."""
 
-import difflib
 import os
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -13,11 +12,13 @@ import polars as pl
 from .. import _core
 from .._column_format import to_engine
 from .._columns import from_series
+from .._names import close_name
 from .._sampling import Rows
 from .._tables import TypedRows
 from ..files.cells import as_text
 from ..files.display import counted
 from ..files.errors import listed, quoted
+from ..files.names import SAVED_INDEX
 from ..files.source import Source
 from .text_columns import read_values
 
@@ -87,10 +88,9 @@ class Input(TypedRows):
     def require(self, names: Iterable[str], role: str) -> None:
         have = self.typed.columns
         if absent := [name for name in names if name not in self.source.formats]:
-            folded = {name.casefold(): name for name in have}
             hint = f"It has {listed('column', have)}."
-            if close := difflib.get_close_matches(absent[0].casefold(), folded, n=1):
-                hint = f"Did you mean {quoted(folded[close[0]])}?"
+            if close := close_name(absent[0], have):
+                hint = f"Did you mean {quoted(close)}?"
             raise ValueError(f"{self.label} lacks the {listed('column', absent)}, {role}. {hint}")
 
     def named_by(self, option: str, given: Iterable[str | int]) -> list[str]:
@@ -115,8 +115,9 @@ class Input(TypedRows):
         return cells.cast(pl.Float64)
 
     def features(self, without: str | None = None) -> "Input":
-        """Every column but the target or the label."""
-        if not (names := [name for name in self.typed.columns if name != without]):
+        """Every column but the target or the label, and a frame's saved index."""
+        names = [n for n in self.typed.columns if n != without and not SAVED_INDEX.fullmatch(n)]
+        if not names:
             raise ValueError(f"{self.label} has no column other than {quoted(without or '')}.")
         return self._selected(names)
 

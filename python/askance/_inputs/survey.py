@@ -62,7 +62,7 @@ class Survey:
             count(before := before + raw.frame.height)
         self._passes += 1
         rows = RawTable.joined([self._shape, self._sample.kept(), *self._witnesses])
-        evidence = replace(rows, dialect=self._shape.dialect)
+        evidence = replace(rows, notes=[], dialect=self._shape.dialect)
         in_order = np.unique(evidence.row_numbers.to_numpy(), return_index=True)[1]
         earlier, self.found = self.found, self._decide(evidence.take(in_order))
         self.notes = list(notes)[:_MAX_NOTES]

@@ -1,8 +1,48 @@
 """The few dtypes that a format's cells are brought to, and any of them as text."""
 
+import datetime
+import json
 import math
+from collections.abc import Sequence
 
 import polars as pl
+
+_DTYPE_OF_TYPES: dict[frozenset[type], pl.DataType] = {
+    frozenset({bool}): pl.Boolean(),
+    frozenset({int}): pl.Int64(),
+    frozenset({float}): pl.Float64(),
+    frozenset({int, float}): pl.Float64(),
+    frozenset({str}): pl.String(),
+    frozenset({datetime.date}): pl.Date(),
+    frozenset({datetime.datetime}): pl.Datetime("us"),
+    frozenset({datetime.date, datetime.datetime}): pl.Datetime("us"),
+    frozenset({datetime.time}): pl.Time(),
+    frozenset({datetime.timedelta}): pl.Duration("us"),
+}
+
+
+def column_of(values: Sequence[object]) -> pl.Series:
+    """In the one dtype that holds all these values, or else as text."""
+    dtype = _DTYPE_OF_TYPES.get(frozenset(map(type, values)) - {type(None)})
+    if dtype is not None:
+        cells = pl.Series(values, dtype=dtype, strict=False)
+        if cells.null_count() == values.count(None):
+            return cells
+    return pl.Series([None if v is None else value_text(v) for v in values], dtype=pl.String)
+
+
+def value_text(value: object) -> str:
+    """What `as_text` gives, for one value."""
+    match value:
+        case float():
+            return repr(value).removesuffix(".0")
+        case bool() | list() | dict():
+            return json.dumps(value, ensure_ascii=False)
+        case datetime.timedelta():
+            hours, rest = divmod(abs(value), datetime.timedelta(hours=1))
+            return f"{'-' if value.days < 0 else ''}{hours}{str(rest)[1:]}"
+        case _:
+            return str(value)
 
 
 def kind_of(dtype: pl.DataType) -> str:

@@ -1,20 +1,17 @@
-"""Turns a file's bytes into text, in blocks that end where a record does."""
+"""Turns a file's bytes into text, in blocks of whole lines."""
 
 import codecs
-import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-import charset_normalizer
+import chardet
 
 from .errors import FileError
 
-# One Windows code page for each script. The Latin pages differ in so few letters that a table
-# cannot tell them apart, so all but the commonest need --encoding.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
-# The detector expects prose, and finds this much disorder in any table.
-_USUAL_CHAOS = 0.1
-_LONGEST_RECORD = 2**26
+# A table has too few words to tell these from cp1252, which is far commoner: with them on offer,
+# the £ of a British file comes out as Ł or ฃ, and a Norwegian ø as ų.
+_NEVER_GUESSED = ("cp1250", "cp1257", "iso-8859-2", "cp874", "tis-620")
+LONGEST_ROW = 2**26
 
 
 @dataclass(frozen=True)
@@ -27,60 +24,38 @@ class Decoded:
 
 def decode(blocks: Iterable[tuple[bytes, bool]], given: str | None) -> Iterator[Decoded]:
     """ASCII is the same in every encoding, so the first other block decides which this is."""
-    decoder, notes, plain = None, [], True
+    decoder, notes, plain, rest = None, [], True, ""
     for index, (block, last) in enumerate(blocks):
         try:
             if decoder is None and (given or not block.isascii()):
-                encoding = codecs.lookup(given or _detect(block, last)).name
+                encoding = codecs.lookup(given or _detect(block)).name.removesuffix("-sig")
                 b"a".decode(encoding, "ignore")  # refuses codecs such as hex
                 decoder, plain = codecs.getincrementaldecoder(encoding)(), encoding == "utf-8"
                 if not (given or plain):
                     name = encoding.replace("-", "_")
                     notes = [f"Read the text as {name}. If letters look wrong, pass --encoding."]
-            text = decoder.decode(block, last) if decoder else block.decode()
+            text = rest + (decoder.decode(block, last) if decoder else block.decode())
         except (LookupError, UnicodeError) as error:
             raise FileError(f"Cannot read the text ({error}). Check --encoding.") from error
         if index == 0 and text.startswith("\ufeff"):
             text, plain = text[1:], False
-        yield Decoded(text, notes, plain, last)
+        # A final \r may be half of a line end.
+        end = len(text) if last else max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+        text, rest = text[:end], text[end:]
+        if len(rest) > LONGEST_ROW:
+            raise FileError(f"A row is longer than the limit of {LONGEST_ROW:,} characters.")
+        if text or last:
+            yield Decoded(text, notes, plain, last)
 
 
-def whole_records(blocks: Iterable[Decoded], end_of: Callable[[str], int]) -> Iterator[Decoded]:
-    """`end_of(text)` is where the last record that is surely complete ends."""
-    rest = ""
-    for block in blocks:
-        text = rest + block.text
-        end = len(text) if block.last else end_of(text)
-        if end:
-            yield replace(block, text=text[:end])
-        rest = text[end:]
-        if len(rest) > _LONGEST_RECORD:
-            raise FileError(
-                f"A row is longer than {_LONGEST_RECORD:,} characters. It starts {rest[:40]!r}. "
-                "Look there for a quote that is not closed."
-            )
-
-
-def end_of_lines(text: str) -> int:
-    # A final \r may be half of a line end.
-    return max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-
-
-def _detect(block: bytes, last: bool) -> str:
-    if not last and (end := max(block.rfind(b"\n"), block.rfind(b"\r")) + 1):
-        # The detector needs whole characters, and a wide line end is padded with zeros.
-        padding = len(block[end : end + 3]) - len(block[end : end + 3].lstrip(b"\0"))
-        block = block[: end + (padding if block.startswith(codecs.BOM_UTF16_LE) else 0)]
-    matches = charset_normalizer.from_bytes(
-        block, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+def _detect(block: bytes) -> str:
+    found = chardet.detect(
+        block,
+        max_bytes=len(block),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_NEVER_GUESSED,
+        prefer_superset=True,
     )
-    match = min(matches, key=_implausibility, default=None)
-    if match is None:
+    if found["encoding"] is None:
         raise FileError("This is binary data, or text in an encoding that needs --encoding.")
-    return match.encoding
-
-
-def _implausibility(match: charset_normalizer.CharsetMatch) -> tuple[float, int]:
-    # Bytes are hardly ever valid Unicode by chance.
-    chaos = 0.0 if match.encoding.startswith("utf") else max(match.chaos, _USUAL_CHAOS)
-    return chaos, _ENCODINGS.index(match.encoding)
+    return found["encoding"]

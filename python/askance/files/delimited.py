@@ -1,33 +1,27 @@
-"""Reads CSV and TSV into columns of text."""
+"""Finds the table in a CSV or TSV file, as columns of text."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 import polars as pl
 
-from .body import cut_body, name_columns
-from .decoding import Decoded, end_of_lines, whole_records
-from .errors import FileError, quoted
-from .layout import SAMPLE_ROWS, Layout, decide_layout
+from .decoding import Decoded
+from .errors import MAX_LISTED, FileError, check_width, listed, quoted
+from .footer import find_footer
+from .header import Header, find_header
+from .names import name_columns
 from .options import ReadOptions
+from .records import after_lines, ends_at, lines, read_grid, records
+from .shapes import SAMPLE_ROWS, Rows
 from .source import Dialect, RawTable
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 # On a tie the comma loses, because it also stands inside numbers.
 _SEPARATORS = ("\t", ";", "|", ",")
 _SEPARATOR_LINE = re.compile(r'"?sep=([ -~\t])"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a]")
-_LONGEST_CELL = 2**31 - 1
 
 
 def read_delimited(
@@ -37,121 +31,131 @@ def read_delimited(
     text, notes = top.text, []
     if len(_CONTROL_CHARACTER.findall(text[:4096])) > max(2, len(text[:4096]) // 20):
         raise FileError("This is binary data, not a table. If it is text, pass --encoding.")
-    csv.field_size_limit(_LONGEST_CELL)
     separator = options.separator
     if declared := _SEPARATOR_LINE.match(text):
         # The line end stays, so that rows keep their numbers.
         text, separator = text[declared.end() :], separator or declared[1]
         notes.append(f"Skipped row 1, which only names the separator {declared[1]!r}.")
     skipped = options.skip_rows or 0
-    separator = separator or _find_separator(text, skipped, "\t" if named_tsv else ",")
-    rows = list(islice(_records(text, separator, strict=False), skipped + SAMPLE_ROWS))
-    layout = decide_layout(rows, options, known_names)
+    head = islice(islice(lines(text), options.last_row), skipped, skipped + SAMPLE_ROWS)
+    separator = separator or _find_separator("".join(head), "\t" if named_tsv else ",")
+    reader, rows, line_numbers = records(text, separator), [], [0]
+    for row in islice(reader, skipped + SAMPLE_ROWS):
+        check_width(len(row))
+        rows.append(row)
+        line_numbers.append(reader.line_num)
+    header = find_header(rows, options, known_names)
+    text = after_lines(text, line_numbers[header.body_start])
+    marks_labels = text.lstrip().startswith('"') or separator != ","
+    header = _fitted_to_rows(header, rows[header.body_start : options.last_row], marks_labels)
 
     only = top.last
-    blocks = chain(iter([replace(top, text=_below_header(text, separator, layout))]), blocks)
-    del top, text
-    for block in whole_records(blocks, partial(_end_of_records, separator=separator)):
-        grid = _read_grid(block.text, separator, layout)
-        table = name_columns(cut_body(grid, layout, block.last), layout, trims=only)
-        dialect = Dialect(separator, byte_order_mark=not block.plain_utf8)
-        yield replace(table, notes=block.notes + notes + table.notes, dialect=dialect)
-        layout = replace(layout, body_start=layout.body_start + grid.height)
+    blocks = chain(iter([replace(top, text=text)]), blocks)
+    del top, text, head, reader, rows
+    for body in _body(blocks, separator, header, options):
+        columns = body.frame.get_columns()
+        blank = {i for i, cells in enumerate(columns) if only and _is_unused(header, i, cells)}
+        positions, more = name_columns(header.labels, header.width, blank.__contains__)
+        frame = pl.DataFrame({name: columns[i] for name, i in positions.items()})
+        yield replace(body, frame=frame, notes=notes + header.notes + body.notes + more)
 
 
-def _below_header(text: str, separator: str, layout: Layout) -> str:
-    above = _records(text, separator, strict=False)
-    for _ in islice(above, layout.body_start):
-        pass
-    return text[sum(len(line[0]) for line in islice(_LINE.finditer(text), above.line_num)) :]
+def _is_unused(header: Header, position: int, cells: pl.Series) -> bool:
+    return not ((header.labels and header.labels[position]) or cells.str.contains(r"\S").any())
 
 
-def _end_of_records(text: str, separator: str) -> int:
-    """A quote opens a cell only at the cell's start. The last row is left for the next part."""
-    end = end_of_lines(text[: end_of_lines(text)].rstrip("\r\n"))
-    if '"' not in text:
-        return end
-    mark = re.escape(separator)
-    cell = rf'(?: *+"[^"]*+(?:""[^"]*+)*+"|(?! *"))[^{mark}\r\n]*+'
-    found = re.compile(rf"(?:{cell}(?:{mark}{cell})*+(?:\r\n?|\n))*+").match(text, 0, end)
-    return found.end() if found else 0
-
-
-def _records(text: str, separator: str, *, strict: bool) -> "Reader":
-    lines = map(re.Match.group, _LINE.finditer(text))
-    padded = _pads_quotes(text, separator) or separator == " "
-    return csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
-
-
-def _pads_quotes(text: str, separator: str) -> bool:
-    return '"' in text and ' "' in text and bool(re.search(rf'{re.escape(separator)} +"[^"]', text))
-
-
-def _find_separator(text: str, skipped: int, default: str) -> str:
+def _find_separator(head: str, default: str) -> str:
     """The separator that gives the most rows one width."""
-    lines = [line[0] for line in islice(_LINE.finditer(text), skipped, skipped + SAMPLE_ROWS)]
-    head = "".join(lines)
     if re.fullmatch(r"[^,;\t|\r\n]*[^\W\d][^,;\t|\r\n]*(?:[\r\n]+-?\d+(?:,\d+)?)+\s*", head[:9999]):
         # One name above numbers: any comma is part of a number.
         return ";" if "," in head else default
 
     def agreement(separator: str) -> float:
-        rows = [row for row in _records(head, separator, strict=False) if "".join(row).strip()]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        share = max(widths.values(), default=0) / max(len(rows), 1)
-        return share if widths.total() * 2 >= len(rows) else share / 2
+        sizes = [len(row) for row in records(head, separator) if "".join(row).strip()]
+        widths = Counter(size for size in sizes if size > 1)
+        share = max(widths.values(), default=0) / max(len(sizes), 1)
+        return share if widths.total() * 2 >= len(sizes) else share / 2
 
-    scores = {separator: agreement(separator) for separator in _SEPARATORS}
-    best = max(scores, key=scores.__getitem__)
-    return best if scores[best] > 0.25 else default
-
-
-def _read_grid(body: str, separator: str, layout: Layout) -> pl.DataFrame:
-    # Polars is fast, but knows only tidy quotes and line ends, and names no row when it fails.
-    lone_returns = "\r" in body and body.count("\r") > body.count("\r\n")
-    if separator != " " and not _pads_quotes(body, separator) and not lone_returns:
-        try:
-            grid = _parse(body, separator, layout.width)
-        except pl.exceptions.PolarsError:
-            pass
-        else:
-            # It also pads a short row in silence, which would leave a gap in the last column.
-            if grid[:, -1].has_nulls() and not _has_every_cell(grid, body, separator):
-                for _ in _checked_records(body, separator, layout):
-                    pass
-            return grid
-    tidy = io.StringIO()
-    csv.writer(tidy).writerows(_checked_records(body, separator, layout))
-    return _parse(tidy.getvalue(), ",", layout.width)
+    scores = {separator: agreement(separator) for separator in _SEPARATORS if separator in head}
+    best = max(scores, key=scores.__getitem__, default=default)
+    return best if scores.get(best, 0) > 0.25 else default
 
 
-def _parse(body: str, separator: str, width: int) -> pl.DataFrame:
-    # A header of known width keeps Polars from judging the width by the first row.
-    header = separator.join(f'"{index}"' for index in range(width))
-    return pl.read_csv(f"{header}\n{body}".encode(), separator=separator, infer_schema=False)
+def _fitted_to_rows(header: Header, body: Rows, marks_labels: bool) -> Header:
+    """Allows for spare separators after the header or after every row, and for R's row names.
+
+    Those are a first column without a place in the header. Unless they are quoted, a comma inside
+    an unquoted cell would explain the extra cell as well, and `marks_labels` is false.
+    """
+    widths = Counter(len(row) for row in body if "".join(row).strip())
+    if header.labels is None or not widths:
+        return header
+    width, labels = widths.most_common(1)[0][0], list(header.labels)
+    rows = [row for row in body if len(row) == width]
+    if not any(labels[width:]) and not any("".join(row[len(labels) :]).strip() for row in rows):
+        return replace(header, labels=(labels + [""] * width)[:width], width=width)
+    if width == len(labels) + 1 and marks_labels and len({row[0] for row in rows}) == len(rows):
+        note = "The header is one name short, so the first column is taken for row names."
+        return Header(["", *labels], header.body_start, width, [*header.notes, note])
+    return header
 
 
-def _has_every_cell(grid: pl.DataFrame, body: str, separator: str) -> bool:
-    inside_cells = grid.select(pl.all().str.count_matches(separator, literal=True).sum()).row(0)
-    return bool(body.count(separator) - sum(inside_cells) == grid.height * (grid.width - 1))
+def _body(
+    blocks: Iterator[Decoded], separator: str, header: Header, options: ReadOptions
+) -> Iterator[RawTable]:
+    """The rows of data. The last rows so far are held back, since they may prove to be notes."""
+    before, rest, last_row = header.body_start, "", options.last_row
+    held: list[RawTable] = []
+    ragged: dict[int, list[str]] = {}
+    first_empty: list[int] = []
+    empty_rows = 0
+    for block in blocks:
+        grid = read_grid(rest + block.text, separator, header.width, before, last_row, block.last)
+        dialect = Dialect(separator, byte_order_mark=not block.plain_utf8)
+        part = replace(RawTable.of_records(grid.cells, before, block.notes), dialect=dialect)
+        before, rest, ragged = before + grid.cells.height, grid.rest, ragged | grid.ragged
+        if (empty := _is_empty(grid.cells)).any():
+            first_empty += (
+                part.row_numbers.filter(empty).head(MAX_LISTED - len(first_empty)).to_list()
+            )
+            empty_rows += int(empty.sum())
+            part = part.take((~empty).arg_true().to_numpy())
+        part = RawTable.joined([*held, part])
+        tail = part.slice(max(part.frame.height - SAMPLE_ROWS, 0), SAMPLE_ROWS)
+        ends = block.last or before == last_row
+        footer, notes = tail.frame.height, list[str]()
+        if ends:
+            numbers = tail.row_numbers.to_list()
+            cells = zip(numbers, tail.frame.fill_null("").rows(), strict=True)
+            footer, notes = find_footer(
+                [ragged.get(*row) for row in cells], numbers, ragged, options
+            )
+            end = numbers[-footer - 1] if numbers else 0
+            # Those under the table are not worth a note.
+            empty_rows -= before - end - footer
+            if inside := [row for row in first_empty if row < end]:
+                notes.insert(0, f"Skipped the empty {listed('row', inside, empty_rows)}.")
+        part, held = part.slice(0, part.frame.height - footer), [tail]
+        if ragged and (part.row_numbers >= min(ragged)).any():
+            raise _ragged_row(*min(ragged.items()), header.width, separator)
+        yield replace(part, notes=part.notes + notes)
+        if ends:
+            return
 
 
-def _checked_records(body: str, separator: str, layout: Layout) -> Iterator[list[str]]:
-    row = layout.body_start
-    try:
-        for row, cells in enumerate(_records(body, separator, strict=True), layout.body_start + 1):
-            if len(cells) == layout.width:
-                yield cells
-            elif not "".join(cells).strip():
-                yield []
-            else:
-                raise FileError(
-                    f"Row {row} has {len(cells)} cell(s) where the table has {layout.width}: "
-                    f"{quoted(separator.join(cells))}. Correct the row, or check that the file is "
-                    f"complete, and check --separator (now {separator!r}) and --skip-rows."
-                )
-    except csv.Error as error:
-        raise FileError(
-            f"Row {row + 1} has a quoted cell that does not end at a separator ({error}). "
-            "Correct the row, or check that the file is complete."
-        ) from error
+def _is_empty(cells: pl.DataFrame) -> pl.Series:
+    has_content = pl.all().str.contains(r"\S").fill_null(False)
+    filled = cells[:, :1].select(has_content).to_series()
+    return ~(filled if filled.all() else cells.select(pl.any_horizontal(has_content)).to_series())
+
+
+def _ragged_row(number: int, cells: list[str], width: int, separator: str) -> FileError:
+    if len(cells) > width:
+        cause = f"A cell with {separator!r} in it needs quotes, and every column needs a name."
+    else:
+        cause = "A cell is lacking, a line break is not in quotes, or the file was cut short."
+    return FileError(
+        f"Row {number} has {len(cells)} cell(s) where the table has {width}: "
+        f"{quoted(separator.join(cells))}. {cause} {ends_at(number - 1)} If it starts there, pass "
+        f"--skip-rows {number - 1}."
+    )

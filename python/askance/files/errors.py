@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-_MAX_LISTED = 5
+MAX_LISTED = 5
 _LONGEST_QUOTE = 60
 
 
@@ -15,11 +15,21 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")
 
 
-def listed(noun: str, items: Sequence[str] | Sequence[int]) -> str:
-    """For example "row 3", or "columns 'a', 'b', 'c', 'd', 'e' and 2 more"."""
-    shown = [quoted(i) if isinstance(i, str) else str(i) for i in items[:_MAX_LISTED]]
-    more = f" and {len(items) - _MAX_LISTED} more" if len(items) > _MAX_LISTED else ""
-    return f"{noun}{'s' if len(items) > 1 else ''} {', '.join(shown)}{more}"
+def listed(noun: str, items: Sequence[str] | Sequence[int], total: int = 0) -> str:
+    """For example "row 3", or "columns 'a', 'b', 'c', 'd', 'e' and 2 more". If `items` are only the
+    first, `total` counts them all."""
+    shown = [quoted(i) if isinstance(i, str) else str(i) for i in items[:MAX_LISTED]]
+    total = total or len(items)
+    more = f" and {total - len(shown)} more" if total > len(shown) else ""
+    return f"{noun}{'s' if total > 1 else ''} {', '.join(shown)}{more}"
+
+
+def check_width(columns: int) -> None:
+    """Readers call this before they hold a table's cells."""
+    from .._core import MAX_COLUMNS
+
+    if columns > MAX_COLUMNS:
+        raise FileError(f"The table has more columns than the limit of {MAX_COLUMNS:,}.")
 
 
 def first_line(error: BaseException) -> str:

@@ -18,7 +18,8 @@ GZIP_SIGNATURE = b"\x1f\x8b"
 
 _FORMAT_OF_SIGNATURE = {
     b"PAR1\x15": "parquet",
-    b"PK\x03\x04": "xlsx",
+    b"PK\x03\x04": "xlsx",  # any workbook: the library tells xlsx, xlsm, xlsb and ods apart
+    b"\xd0\xcf\x11\xe0": "xlsx",  # xls
     b"\x93NUMPY": "npy",
     b'{"': "jsonl",
 }

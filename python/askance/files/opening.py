@@ -31,7 +31,7 @@ class Opened:
             return content.read(_HEAD_BYTES)
 
     def blocks(self, size: int) -> Iterator[tuple[bytes, bool]]:
-        """Each block, and whether it is the last. A size of -1 gives one."""
+        """Each block, and whether it is the last."""
         with self._content() as content:
             block = content.read(size)
             if not block or (block.isspace() and len(block) != size):

@@ -20,7 +20,9 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     header: bool | None = None
+    header_rows: int | None = None
     skip_rows: int | None = None
+    last_row: int | None = None
     date_order: str | None = None
     sheet: str | None = None
     missing: tuple[str, ...] = ()
@@ -38,6 +40,11 @@ class ReadOptions:
             raise FileError(f"--separator must be one ASCII character or 'tab', not {mark!r}.")
         if self.skip_rows is not None and self.skip_rows < 0:
             raise FileError("--skip-rows cannot be negative.")
+        for flag, count in (("--header-rows", self.header_rows), ("--last-row", self.last_row)):
+            if count is not None and count < 1:
+                raise FileError(f"{flag} must be at least 1.")
+        if self.header_rows and self.header is False:
+            raise FileError("--header-rows cannot go with --no-header.")
 
 
 def add_read_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,7 +56,9 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
     add("--decimal", choices=DECIMAL_MARKS, metavar="MARK", help="the decimal mark, '.' or ','")
     add("--encoding", metavar="NAME", help="the text encoding, such as utf-8 or cp1250")
     add("--header", action=argparse.BooleanOptionalAction, help="whether row 1 names the columns")
+    add("--header-rows", type=int, metavar="N", help="how many rows the header has")
     add("--skip-rows", type=int, metavar="N", help="how many rows stand above the table")
+    add("--last-row", type=int, metavar="N", help="the row of the file at which the table ends")
     add("--date-order", choices=DATE_ORDERS, help="how to read dates such as 01/02/03")
     add("--sheet", metavar="NAME", help="the workbook's sheet, by name or by number from 1")
     add(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .columnar import read_npy, read_parquet, read_parquet_folder
+from .arrays import read_npy
 from .decoding import decode
 from .delimited import read_delimited
 from .errors import FileError
@@ -34,30 +34,33 @@ class TableFile:
                 seen = format_of_content(self._input.head()) or format_of_name(path)
                 self.format = options.format or seen or "csv"
 
-    def parts(self, *, whole: bool = False) -> Iterator[RawTable]:
-        any_rows = False
-        for raw in self._stored_parts(-1 if whole else PART_BYTES):
+    def parts(self) -> Iterator[RawTable]:
+        any_rows, last = False, self._options.last_row
+        for raw in self._stored_parts():
+            ends = last is not None and bool((raw.row_numbers >= last).any())
+            raw = raw.slice(0, int((raw.row_numbers <= last).sum())) if ends else raw
             if not raw.frame.is_empty():
                 any_rows = True
                 yield raw
+            if ends:
+                break
         if not any_rows:
             raise FileError("The table has no rows of data.")
 
-    def _stored_parts(self, size: int) -> Iterator[RawTable]:
-        cells = size // 8 if size > 0 else 2**62
-        if isinstance(self._input, Path):
-            return read_parquet_folder(self._input, cells)
-        if not self._input.head():
+    def _stored_parts(self) -> Iterator[RawTable]:
+        cells = PART_BYTES // 8
+        if isinstance(self._input, Opened) and not self._input.head():
             raise FileError("The file is empty.")
-        if self.format == "parquet":
-            return read_parquet(self._input.seekable(), cells)
+        if self.format == "parquet" or isinstance(self._input, Path):
+            from .parquet import read_parquet  # Arrow takes a while to import
+
+            stored = self._input if isinstance(self._input, Path) else self._input.seekable()
+            return read_parquet(stored, cells)
         if self.format == "npy":
             return read_npy(self._input.seekable(), cells)
         if self.format == "xlsx":
-            return iter(
-                [read_workbook(self._input.seekable().read(), self._options, self._known_names)]
-            )
-        decoded = decode(self._input.blocks(size), self._options.encoding)
+            return iter([read_workbook(self._input.seekable(), self._options, self._known_names)])
+        decoded = decode(self._input.blocks(PART_BYTES), self._options.encoding)
         if self.format == "jsonl":
             return read_json_lines(decoded)
         return read_delimited(decoded, self._options, self._known_names, self.format == "tsv")

@@ -35,6 +35,10 @@ class RawTable:
     def take(self, rows: Rows) -> "RawTable":
         return replace(self, frame=self.frame[rows], row_numbers=self.row_numbers[rows])
 
+    def slice(self, first: int, count: int) -> "RawTable":
+        numbers = self.row_numbers.slice(first, count)
+        return replace(self, frame=self.frame.slice(first, count), row_numbers=numbers)
+
     def conformed(self, schema: Mapping[str, pl.DataType]) -> "RawTable":
         """With the columns of the whole file, which in JSON Lines a part need not have."""
         if list(self.frame.schema.items()) == list(schema.items()):
@@ -52,11 +56,14 @@ class RawTable:
 
     @staticmethod
     def joined(parts: Sequence["RawTable"]) -> "RawTable":
+        if len(parts) == 1:
+            return parts[0]
         schema: dict[str, pl.DataType] = {}
         for part in parts:
             schema |= {n: _common(schema.get(n, t), t) for n, t in part.frame.schema.items()}
         frame = pl.concat([part.conformed(schema).frame for part in parts])
-        return RawTable(frame, pl.concat([p.row_numbers for p in parts]), [], parts[-1].dialect)
+        notes = list(dict.fromkeys(note for part in parts for note in part.notes))
+        return RawTable(frame, pl.concat([p.row_numbers for p in parts]), notes, parts[-1].dialect)
 
 
 def _common(one: pl.DataType, other: pl.DataType) -> pl.DataType:

@@ -1,98 +1,95 @@
-"""Reads a sheet of an xlsx workbook."""
+"""Finds the table in a sheet of an Excel or OpenDocument workbook."""
 
-from collections.abc import Collection
-from dataclasses import replace
-from datetime import date, time
+from collections.abc import Collection, Sequence
+from itertools import islice
+from typing import IO
 
-import fastexcel
 import polars as pl
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetVisibleEnum,
+)
 
-from .body import cut_body, name_columns
-from .errors import FileError, first_line, listed, quoted
-from .layout import SAMPLE_ROWS, decide_layout
+from .cells import column_of, value_text
+from .errors import FileError, check_width, first_line, listed, quoted
+from .footer import find_footer
+from .header import find_header
+from .names import name_columns
 from .options import ReadOptions
+from .shapes import SAMPLE_ROWS
 from .source import RawTable
 
-_DAY_OF_BARE_TIMES = date(1899, 12, 31)
 
-
-def read_workbook(data: bytes, options: ReadOptions, known_names: Collection[str]) -> RawTable:
+def read_workbook(file: IO[bytes], options: ReadOptions, known_names: Collection[str]) -> RawTable:
     try:
-        return _read_sheet(fastexcel.read_excel(data), options, known_names)
-    except fastexcel.FastExcelError as error:
-        raise FileError(f"This is not a whole xlsx workbook ({first_line(error)}).") from error
+        sheet, notes = _choose_sheet(CalamineWorkbook.from_filelike(file), options.sheet)
+    except PasswordError as error:
+        raise FileError("The workbook has a password. Save a copy without one.") from error
+    except CalamineError as error:
+        raise FileError(f"This is not a whole workbook ({first_line(error)}).") from error
+    check_width(sheet.width)
+    # The rows that are not empty, by number. An error such as #NAME? comes as an empty cell.
+    every = islice(sheet.iter_rows(empty_as_none=True), options.last_row) if sheet.width else ()
+    rows = {n: row for n, row in enumerate(every, 1) if not _is_blank(row)}
+    first = max(options.skip_rows or 0, next(iter(rows), 1) - 1)
+    top = [_texts(rows.get(n + 1, ())) for n in range(first + SAMPLE_ROWS)]
+    header = find_header(top, options, known_names)
+
+    numbers = [n for n in rows if n > header.body_start]
+    tail = numbers[-SAMPLE_ROWS:]
+    footer, footer_notes = find_footer([_texts(rows[n]) for n in tail], tail, (), options)
+    del numbers[len(numbers) - footer :]
+    empty = [n for n in range(header.body_start + 1, max(numbers, default=0)) if n not in rows]
+    notes += header.notes + ([f"Skipped the empty {listed('row', empty)}."] if empty else [])
+
+    columns = list(zip(*map(rows.get, numbers), strict=True))
+    positions, more = name_columns(header.labels, len(columns), lambda i: _is_blank(columns[i]))
+    frame = pl.DataFrame({name: _column(columns[i]) for name, i in positions.items()})
+    return RawTable(frame, pl.Series(numbers, dtype=pl.Int64), notes + footer_notes + more)
 
 
-def _read_sheet(
-    book: fastexcel.ExcelReader, options: ReadOptions, known_names: Collection[str]
-) -> RawTable:
-    sheet, notes = _choose_sheet(book, options.sheet)
-    grid = sheet.to_polars()
-    top = grid.head((options.skip_rows or 0) + SAMPLE_ROWS).fill_null("").rows()
-    layout = decide_layout(top, options, known_names)
-    body = cut_body(grid.slice(layout.body_start), layout)
-    if body.frame.height:
-        body = _with_stored_values(book, sheet.name, body)
-    table = name_columns(body, layout)
-    return replace(table, notes=notes + table.notes)
-
-
-def _choose_sheet(
-    book: fastexcel.ExcelReader, wanted: str | None
-) -> tuple[fastexcel.ExcelSheet, list[str]]:
+def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, list[str]]:
     names = book.sheet_names
+    visible = {s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible}
     if wanted is not None:
         by_key = {str(i): name for i, name in enumerate(names, 1)} | {name: name for name in names}
         if wanted not in by_key:
             raise FileError(f"--sheet {quoted(wanted)} is not among the {listed('sheet', names)}.")
         names = [by_key[wanted]]
-    sheets = [book.load_sheet(n, header_row=None, skip_rows=0, dtypes="string") for n in names]
-    largest = max(sheets, key=lambda s: (s.visible == "visible", s.width * s.height))
+    if not (sheets := [_load(book, name) for name in names]):
+        raise FileError("The workbook has no sheets.")
+    largest = max(sheets, key=lambda s: (s.name in visible, s.width * s.height))
     others = [s.name for s in sheets if s is not largest and s.width]
     passed_over = listed("sheet", others)
     note = f"Read the largest sheet, {quoted(largest.name)}, not {passed_over}; see --sheet."
     return largest, [note] if others else []
 
 
-def _with_stored_values(book: fastexcel.ExcelReader, sheet: str, body: RawTable) -> RawTable:
-    """The text of a number is rounded to nine decimals, so the rows are loaded again with types."""
-    first, last = body.row_numbers[0], body.row_numbers[-1]
-
-    def load(dtypes: fastexcel.DType | fastexcel.DTypeMap) -> pl.DataFrame:
-        rows = book.load_sheet(
-            sheet,
-            header_row=None,
-            skip_rows=first - 1,
-            n_rows=last - first + 1,
-            schema_sample_rows=None,
-            dtypes=dtypes,
-        )
-        return rows.to_polars().select(pl.all().gather(body.row_numbers - first))
-
-    # fastexcel logs a warning for each column whose type it cannot guess.
-    empty: fastexcel.DTypeMap = {c.name: "string" for c in body.frame if not c.count()}
-    stored, numbers = load(empty), None
-    columns = []
-    for index, (text, values) in enumerate(zip(body.frame, stored, strict=True)):
-        if values.dtype != pl.String and values.count() == text.count():
-            columns.append(_narrowed(values))
-            continue
-        rounded = text.cast(pl.Float64, strict=False)
-        if rounded.count():
-            numbers = load("float") if numbers is None else numbers
-            exact = numbers.to_series(index)
-            text = exact.cast(pl.String).zip_with((exact != rounded).fill_null(False), text)
-        columns.append(text)
-    return replace(body, frame=pl.DataFrame(columns))
+def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+    except CalamineError as error:
+        if "Cell limit" not in str(error):
+            raise
+        raise FileError(
+            f"Sheet {quoted(name)} spans too many cells ({first_line(error)}). If a stray cell "
+            "lies far from the table, delete it: Ctrl+End leads there. Or choose another --sheet."
+        ) from error
 
 
-def _narrowed(values: pl.Series) -> pl.Series:
-    """A sheet stores integers as floats, and both dates and times of day as moments."""
-    if values.dtype == pl.Float64 and ((values == values.round()) & (values.abs() < 2**53)).all():
-        return values.cast(pl.Int64)
-    if values.dtype == pl.Datetime:
-        if (values.dt.date() == _DAY_OF_BARE_TIMES).all():
-            return values.dt.time()
-        if (values.dt.time() == time()).all():
-            return values.dt.date()
-    return values.dt.cast_time_unit("us") if values.dtype.is_temporal() else values
+def _texts(row: Sequence[object]) -> list[str]:
+    return ["" if cell is None else value_text(cell) for cell in row]
+
+
+def _is_blank(cells: Sequence[object]) -> bool:
+    return cells.count(None) == len(cells) or all(c is None or not str(c).strip() for c in cells)
+
+
+def _column(values: Sequence[object]) -> pl.Series:
+    """A sheet stores integers as floats."""
+    cells = column_of(values)
+    whole = cells.dtype == pl.Float64 and ((cells == cells.round()) & (cells.abs() < 2**53)).all()
+    return cells.cast(pl.Int64) if whole else cells

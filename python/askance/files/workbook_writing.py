@@ -1,5 +1,6 @@
 """Writes a frame as an xlsx workbook in which text is only ever text."""
 
+import io
 from collections.abc import Iterable
 from typing import IO
 
@@ -29,26 +30,29 @@ def write_workbook(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
                 "Write .csv or .parquet instead."
             )
     frame = pl.concat(parts)
-    with xlsxwriter.Workbook(stream) as book:
-        sheet = book.add_worksheet()
-        # The default handler turns "=..." and "{=...}" into formulas, and addresses into links.
-        sheet.add_write_handler(str, type(sheet).write_string)
-        styles = {dtype: book.add_format({"num_format": f}) for dtype, f in _TIME_FORMATS.items()}
-        sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
-        sheet.freeze_panes(1, 0)
-        for index, column in enumerate(frame):
-            cells = _storable(column.alias(""))
-            if cells.dtype == pl.String and (cells.str.len_chars() > _LONGEST_TEXT).any():
-                raise FileError(
-                    f"Column {quoted(column.name)} has text longer than the {_LONGEST_TEXT:,} "
-                    "characters that a sheet's cell holds. Write .csv or .parquet instead."
-                )
-            style = styles.get(cells.dtype.base_type())
-            sheet.set_column(index, index, 20 if style else 14)
-            sheet.write_column(1, index, cells, style)
-            if column.dtype.is_float():
-                for row in column.alias("").is_infinite().arg_true():
-                    sheet.write_string(row + 1, index, str(column[row]))
+    # In memory, since the library leaves its temporary files behind when a write fails.
+    book = xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True})
+    sheet = book.add_worksheet()
+    # The default handler turns "=..." and "{=...}" into formulas, and addresses into links.
+    sheet.add_write_handler(str, type(sheet).write_string)
+    styles = {dtype: book.add_format({"num_format": f}) for dtype, f in _TIME_FORMATS.items()}
+    sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
+    sheet.freeze_panes(1, 0)
+    for index, column in enumerate(frame):
+        cells = _storable(column.alias(""))
+        if cells.dtype == pl.String and (cells.str.len_chars() > _LONGEST_TEXT).any():
+            raise FileError(
+                f"Column {quoted(column.name)} has text longer than the {_LONGEST_TEXT:,} "
+                "characters that a sheet's cell holds. Write .csv or .parquet instead."
+            )
+        style = styles.get(cells.dtype.base_type())
+        sheet.set_column(index, index, 20 if style else 14)
+        sheet.write_column(1, index, cells, style)
+        if column.dtype.is_float():
+            for row in column.alias("").is_infinite().arg_true():
+                sheet.write_string(row + 1, index, str(column[row]))
+    book.close()
+    stream.write(packed.getbuffer())
 
 
 def _storable(cells: pl.Series) -> pl.Series:

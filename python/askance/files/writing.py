@@ -13,7 +13,6 @@ from .destination import atomic_output, check_table_output, output_format
 from .errors import listed
 from .formats import format_of_name, is_gzip_name
 from .names import unique_names
-from .parquet_writing import write_parquet
 from .source import Dialect, Source
 from .workbook_writing import write_workbook
 
@@ -62,8 +61,12 @@ def write(
             elif name == "jsonl":
                 for frame in frames():
                     pl.DataFrame({c.name: _json_ready(c) for c in frame}).write_ndjson(stream)
+            elif name == "xlsx":
+                write_workbook(frames(), stream)
             else:
-                (write_workbook if name == "xlsx" else write_parquet)(frames(), stream)
+                from .parquet import write_parquet  # Arrow takes a while to import
+
+                write_parquet(frames(), stream)
     note = f"Put ' before text that a spreadsheet would run, in {listed('column', [*defused])}."
     return [*notes, note] if defused else [*notes]
 

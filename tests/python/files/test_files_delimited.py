@@ -76,10 +76,35 @@ def test_original_keeps_the_text_and_row_numbers_count_skipped_rows(read_content
 
 @pytest.mark.parametrize(
     ("word", "encoding"),
-    [("±5° £", "utf-8"), ("Москва", "cp1251"), ("おおさか東京", "cp932"), ("José", "cp1252")],
+    [
+        ("±5° £", "utf-8"),
+        ("Москва", "cp1251"),
+        ("おおさか東京", "cp932"),
+        ("서울 부산 대구", "cp949"),
+        ("北京 上海 广州", "gbk"),
+        ("José", "cp1252"),
+        ("Växjö Åmål Umeå", "cp1252"),
+        ("£ for a m²", "cp1252"),
+    ],
 )
 def test_scripts(read_content, word, encoding):
     assert read_content(f"a,b\n{word},1\n".encode(encoding)).typed["a"][0] == word
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("東京 大阪 京都", "cp932"),
+        ("서울 부산 대구", "cp949"),
+        ("Växjö Åmål Umeå", "cp1252"),
+        ("Tromsø Bodø Ålesund", "cp1252"),
+        ("£5.20 £16.00 £3.00", "cp1252"),
+        ("Αθήνα Πάτρα Λάρισα", "cp1253"),
+    ],
+)
+def test_a_few_words_that_fill_a_long_table(read_content, words, encoding):
+    text = "a,b\n" + "".join(f"{word},{i}\n" for i, word in enumerate(words.split() * 150))
+    assert read_content(text.encode(encoding)).original["a"][:3].to_list() == words.split()
 
 
 def test_the_encoding_flag_wins(read_content):

@@ -35,7 +35,11 @@ def small_parts():
 
 
 def assert_parts_make_the_whole(path):
-    reader, whole = open_table(str(path)), read(str(path))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reading, "PART_BYTES", 2**30)
+        whole = read(str(path))
+    assert_frame_equal(read(str(path)).typed, whole.typed)
+    reader = open_table(str(path))
     for parts in (reader.survey(Parts), [part.source for part in reader.parts()]):
         assert len(parts) > 1
         joined = Source.joined(parts)
@@ -100,7 +104,7 @@ def test_a_late_fault_is_named(tmp_path, usual, rare, cause):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_saved_sheet(tmp_path, encoding, line_end):
     rows = [f"{'Zürich und Köln' if i > 2000 else 'Bonn'};{i},5" for i in range(ROWS)]
-    lines = ["Sales", "", "city;sum", *rows[:1500], ";", *rows[1500:], "Total;99", ""]
+    lines = ["Sales", "", "city;sum", *rows[:1500], ";", *rows[1500:], "Total;99", "", "Source: us"]
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(line_end.join(lines).encode(encoding)))
     with pytest.warns(UserWarning) as told:
         assert_parts_make_the_whole(tmp_path / "t.csv.gz")

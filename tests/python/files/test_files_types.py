@@ -2,6 +2,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 
+import askance
 from askance.files import FileError
 
 
@@ -147,3 +148,18 @@ def test_words_that_fill_a_share_of_a_numeric_column_are_no_accidents(read_conte
     source = read_content("x\n" + "\n".join(numbers + ["pending"] * 20))
     assert source.formats["x"].missing == ("pending",) and not source.unreadable
     assert column(numbers + ["120+"] * 20)[0] == "0"
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_ticked_answers_beside_decimal_points_are_levels(read_content, separator):
+    ticks = ["1", "2", "1,2", "1,3"] * 20
+    text = f"ticked{separator}x\n" + "".join(f'"{tick}"{separator}0.5\n' for tick in ticks)
+    assert read_content(text).typed["ticked"].to_list() == ticks
+    assert read_content(text, decimal=",").typed["ticked"][3] == 1.3
+    frame = {"ticked": ticks, "x": [f"{i}.5" for i in range(80)]}
+    assert askance.Detector().fit(frame).column_formats_["ticked"].kind == "category"
+
+
+def test_commas_that_cannot_be_lists_stay_decimal_marks(read_content):
+    assert read_content('a,b\n"1,05",0.5\n"1,3",0.5\n').typed["a"].to_list() == [1.05, 1.3]
+    assert read_content("a;b;section\n1,3;2,4;1.2\n").typed.row(0) == (1.3, 2.4, 1.2)

@@ -5,83 +5,74 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
-from .._core import spells_missing, spells_value
 from .errors import FileError, listed, quoted
+from .names import stacked_labels
 from .options import ReadOptions
+from .shapes import Rows, count_in, shapes_of, value_columns
 
-SAMPLE_ROWS = 100
 _MAX_TITLE_ROWS = 30
+_MAX_HEADER_ROWS = 4
 _YEARS = range(1900, 2100)
-
-Rows = Sequence[Sequence[str]]
+# A column whose levels stand in this many rows each, on average, has shown all its usual ones.
+_ROWS_PER_LEVEL = 8
 
 
 @dataclass(frozen=True)
-class Layout:
-    header: Sequence[str] | None
+class Header:
+    labels: Sequence[str] | None
     body_start: int  # the index of the first row of data
     width: int
     notes: list[str]
 
 
-def decide_layout(top: Rows, options: ReadOptions, known_names: Collection[str]) -> Layout:
-    rows = [[cell.strip() for cell in row] for row in top]
-    shapes = _shapes(rows, options.missing)
+def find_header(top: Rows, options: ReadOptions, known_names: Collection[str]) -> Header:
+    rows = [[cell.strip() for cell in row] for row in top[: options.last_row]]
+    shapes = shapes_of(rows, options.missing)
     occupied = [i for i in range(options.skip_rows or 0, len(rows)) if any(rows[i])]
     if not occupied:
         raise FileError("There are no rows" + (" after --skip-rows." if options.skip_rows else "."))
-    valued = _value_columns([shapes[i] for i in occupied[1:] or occupied])
+    lower = occupied[(len(occupied) + 1) // 2 :] or occupied  # well below any titles
+    valued = value_columns([shapes[i] for i in lower])
     start = occupied[0]
     if options.skip_rows is None:
         start = _table_start(shapes, occupied, valued)
-    titles = [" ".join(filter(None, rows[i])) for i in occupied if i < start]
-    notes = [f"Skipped the title {listed('row', titles)}; see --skip-rows."] if titles else []
-
     below = [i for i in occupied if i > start]
-    has_header = options.header
+    has_header = bool(options.header_rows) or options.header
     if has_header is None:
         named = any(cell in known_names for cell in rows[start])
         has_header = named or _is_header(start, rows, shapes[start], below, valued)
-    if not has_header:
+
+    stack, labels, notes = [start], None, []
+    if has_header:
+        # Labels of groups of columns touch the header, and are more than a title in the corner.
+        while stack[0] - 1 in occupied and any(rows[stack[0] - 1][1:]):
+            stack.insert(0, stack[0] - 1)
+        while len(stack) < _MAX_HEADER_ROWS and len(below) > 1:
+            if not _continues_header(rows, shapes[below[0]], below, valued):
+                break
+            stack.append(below.pop(0))
+        if options.header_rows:
+            stack = [i for i in occupied if i >= stack[0]][: options.header_rows]
+            start = min(start, stack[-1])
+        labels = stacked_labels([rows[i] for i in stack], stack.index(start))
+    joined = labels is not None and labels != rows[start]
+    if titles := [_text(rows[i]) for i in occupied if i < (stack[0] if joined else start)]:
+        notes.append(f"Skipped the title {listed('row', titles)}; see --skip-rows.")
+    if labels is None:
         notes.append("Found no header, so the columns are column_1, column_2...; see --header.")
-        return Layout(None, start, len(rows[start]), notes)
-    if options.header is None and "v" in shapes[start]:
+        return Header(None, start, len(rows[start]), notes)
+    if joined:
+        notes.append(f"Joined {listed('row', [i + 1 for i in stack])} into one header.")
+    for i in stack[stack.index(start) + 1 :] if not joined else ():
+        text = quoted(_text(rows[i]))
+        notes.append(f"Skipped row {i + 1}, which continues the header: {text}; see --header-rows.")
+    if options.header is None and not options.header_rows and "v" in shapes[start]:
         notes.append(f"Took row {start + 1} as the header though it has numbers; see --no-header.")
-    body_start = start + 1
-    if len(below) > 1 and _is_units_row(shapes[below[0]], valued):
-        body_start = below[0] + 1
-        units = quoted(" ".join(filter(None, rows[below[0]])))
-        notes.append(f"Skipped row {body_start}, which continues the header: {units}.")
-    return Layout(rows[start], body_start, len(rows[start]), notes)
+    return Header(labels, stack[-1] + 1, len(labels), notes)
 
 
-def _shapes(rows: Rows, missing: Sequence[str]) -> list[str]:
-    """A letter for each cell: v for a value, w for a word, g for a missing word, space for none."""
-    given = {word.strip().lower() for word in missing}
-
-    def letter(cell: str) -> str:
-        if spells_missing(cell) or (given and cell.lower() in given):
-            return "g" if cell else " "
-        return "v" if spells_value(cell) else "w"
-
-    return ["".join(map(letter, row)) for row in rows]
-
-
-def _value_columns(shapes: Sequence[str]) -> list[int]:
-    """The columns that hold numbers, times or booleans, judged well below any titles."""
-    lower = shapes[len(shapes) // 2 :]
-    columns = (_letters(lower, index) for index in range(max(map(len, lower))))
-    return [
-        index for index, letters in enumerate(columns) if letters.count("v") > letters.count("w")
-    ]
-
-
-def _letters(shapes: Sequence[str], column: int) -> str:
-    return "".join(shape[column : column + 1] for shape in shapes)
-
-
-def _count(letter: str, shape: str, columns: Sequence[int]) -> int:
-    return sum(shape[column : column + 1] == letter for column in columns)
+def _text(row: Sequence[str]) -> str:
+    return " ".join(filter(None, row))
 
 
 def _filled(shape: str) -> int:
@@ -95,7 +86,7 @@ def _table_start(shapes: Sequence[str], occupied: Sequence[int], valued: Sequenc
     # The header is a full row of words, under narrower rows or a set-off block of "key, value".
     header, widest_above = None, 0
     for i in occupied[:_MAX_TITLE_ROWS]:
-        if "v" not in shapes[i] and _count("w", shapes[i], valued) and filled[i] >= usual:
+        if "v" not in shapes[i] and count_in("w", shapes[i], valued) and filled[i] >= usual:
             set_off = widest_above <= 2 and i - 1 not in filled
             if set_off or (header is None and widest_above < filled[i]):
                 header = i
@@ -115,7 +106,7 @@ def _is_header(
     index: int, rows: Rows, shape: str, below: Sequence[int], valued: Sequence[int]
 ) -> bool:
     row = rows[index]
-    words, values = _count("w", shape, valued), _count("v", shape, valued)
+    words, values = count_in("w", shape, valued), count_in("v", shape, valued)
     if not valued:
         # Among categories alone, a name is a word that its own column does not repeat.
         repeated = sum(any(cell in rows[i][c : c + 1] for i in below) for c, cell in enumerate(row))
@@ -140,7 +131,18 @@ def _is_header(
     )
 
 
-def _is_units_row(shape: str, valued: Sequence[int]) -> bool:
-    words, blanks = _count("w", shape, valued), _count("g", shape, valued)
+def _continues_header(rows: Rows, shape: str, below: Sequence[int], valued: Sequence[int]) -> bool:
+    """Whether the first row of `below` holds units, questions or the lower names of a header."""
+    if "v" in shape:
+        return False
+    words, dashes = count_in("w", shape, valued), count_in("g", shape, valued)
     # A single word is more likely an unreadable cell, unless dashes stand for the other units.
-    return "v" not in shape and (words >= 2 or (words == shape.count("w") == 1 and blanks >= 2))
+    if words >= 2 or (words == shape.count("w") == 1 and dashes >= 2):
+        return True
+    # Or unless the row is out of place in the columns of few levels too.
+    foreign = []
+    for column, cell in enumerate(rows[below[0]]):
+        levels = {level for i in below[1:] for level in rows[i][column : column + 1]} - {""}
+        if column not in valued and 0 < len(levels) * _ROWS_PER_LEVEL < len(below) and cell:
+            foreign.append(cell not in levels)
+    return all(foreign) and words + len(foreign) >= 2

@@ -1,0 +1,93 @@
+"""Splits CSV text into cells: Polars does it for tidy text, and Python's csv module for any."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+import polars as pl
+
+from .decoding import LONGEST_ROW
+from .errors import FileError
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+class Grid(NamedTuple):
+    cells: pl.DataFrame
+    ragged: dict[int, list[str]]  # the rows of another width, by their number in the file
+    rest: str = ""  # the start of a row that goes on in the next block
+
+
+def lines(text: str) -> Iterator[str]:
+    return map(re.Match.group, _LINE.finditer(text))
+
+
+def records(text: str, separator: str, *, strict: bool = False) -> "Reader":
+    csv.field_size_limit(LONGEST_ROW)
+    padded = _is_padded(text, separator)
+    return csv.reader(lines(text), delimiter=separator, skipinitialspace=padded, strict=strict)
+
+
+def after_lines(text: str, count: int) -> str:
+    return text[sum(map(len, islice(lines(text), count))) :]
+
+
+def read_grid(
+    text: str, separator: str, width: int, before: int, last_row: int | None, ends_file: bool
+) -> Grid:
+    """`text` is whole lines, under `before` rows of the file."""
+    if (cells := _tidy_cells(text, separator, width)) is not None:
+        return Grid(cells.head(last_row - before) if last_row else cells, {})
+    tidy, ragged, whole_lines, row = io.StringIO(), {}, 0, before
+    reader, write = records(text, separator, strict=True), csv.writer(tidy).writerow
+    try:
+        for row, record in enumerate(islice(reader, last_row and last_row - before), before + 1):
+            if len(record) != width and "".join(record).strip():
+                ragged[row] = record
+                record = ["?"]  # so that it is not taken for an empty row
+            write(record if len(record) <= width else [])
+            whole_lines = reader.line_num
+    except csv.Error as error:
+        if ends_file or after_lines(text, reader.line_num):
+            raise FileError(
+                f"Row {row + 1} has a quoted cell that does not end at a separator ({error}). "
+                f"Correct the row, or check that the file is complete. {ends_at(row)}"
+            ) from error
+    return Grid(_parse(tidy.getvalue(), ",", width), ragged, after_lines(text, whole_lines))
+
+
+def ends_at(row: int) -> str:
+    return f"If the table ends above it, pass --last-row {row}."
+
+
+def _tidy_cells(text: str, separator: str, width: int) -> pl.DataFrame | None:
+    lone_returns = "\r" in text and text.count("\r") > text.count("\r\n")
+    if lone_returns or _is_padded(text, separator) or ('"' in text and text.count('"') % 2):
+        return None
+    try:
+        cells = _parse(text, separator, width)
+    except pl.exceptions.PolarsError:
+        return None
+    if not cells[:, -1].has_nulls():
+        return cells
+    # Polars pads a short row in silence, and then there are too few separators.
+    inside = cells.select(pl.all().str.count_matches(separator, literal=True).sum()).row(0)
+    return cells if text.count(separator) - sum(inside) == cells.height * (width - 1) else None
+
+
+def _parse(text: str, separator: str, width: int) -> pl.DataFrame:
+    # A header of known width keeps Polars from judging the width by the first row.
+    header = separator.join(f'"{index}"' for index in range(width))
+    return pl.read_csv(f"{header}\n{text}".encode(), separator=separator, infer_schema=False)
+
+
+def _is_padded(text: str, separator: str) -> bool:
+    """Whether spaces after a separator must be passed over, to reach a quote or the next cell."""
+    quoted = '"' in text and ' "' in text and re.search(rf'{re.escape(separator)} +"[^"]', text)
+    return separator == " " or bool(quoted)
