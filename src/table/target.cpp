@@ -13,7 +13,7 @@ namespace {
 constexpr Index kQuantileSample = 10'000;
 // A target is warped if its long tail reaches this many times as far from the median as its short
 // one does. Its effects then tend to multiply.
-const double kSkewedRatio = 3;
+constexpr double kSkewedRatio = 3;
 constexpr size_t kMinWarpRows = 20;
 // The deviation that a constant target is given, relative to its size.
 constexpr double kConstantSpread = 1e-9;
@@ -58,7 +58,7 @@ void TargetScale::choose_warp(std::span<const double> y, double lowest, double h
     const double high = above[above.size() * 49 / 50];
     if (high - middle < kSkewedRatio * (middle > low ? middle - low : middle)) continue;
     const double even = (middle * middle - low * high) / (low + high - 2 * middle);
-    const double knee = std::max(1 * even, above[above.size() / 20]);
+    const double knee = std::max(even, above[above.size() / 20]);
     reach_ = std::min((highest - lowest) / knee, 1e15);
     knee_ = (highest - lowest) / reach_;
     origin_ = origin;

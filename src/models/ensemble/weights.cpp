@@ -98,6 +98,13 @@ Weighing choose_weights(const std::vector<Matrix<double>>& predictions, std::spa
       out.weights[a] += own[a] / static_cast<double>(recipe.weight_samples * recipe.greedy_picks);
     out.crps.push_back(dot<double>(terms.products.row(a * count + a)) / static_cast<double>(rows));
   }
+  // Held-out rows cannot tell near rivals apart, and an even mixture of those is the safer bet.
+  const double near = (1 + recipe.rival_margin) * std::ranges::min(out.crps);
+  const auto rivals = std::ranges::count_if(out.crps, [&](double crps) { return crps <= near; });
+  for (Index a = 0; a < count; ++a) {
+    const double even = out.crps[a] <= near ? 1 / static_cast<double>(rivals) : 0;
+    out.weights[a] = std::lerp(out.weights[a], even, recipe.even_share);
+  }
   return out;
 }
 

@@ -6,7 +6,7 @@ namespace askance {
 namespace {
 
 // An effect is shrunk as if this many average rows had the token too.
-const double kPriorRows = 3;
+constexpr double kPriorRows = 3;
 // Of coordinate descent. One is exact where each row has one token.
 constexpr Index kSweeps = 6;
 

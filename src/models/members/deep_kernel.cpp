@@ -9,7 +9,7 @@ namespace {
 
 constexpr Index kSample = 8192;
 constexpr double kTrainingDensityWeight = 0.1;
-const double kTokenDeviation = 0.1;
+constexpr double kTokenDeviation = 0.1;  // small, so that levels start nearly alike
 constexpr double kStartingSigma = 0.03;
 constexpr double kFirstLayerDeviation = 0.5;
 constexpr double kInputLength = 2;  // in total deviations of u

@@ -36,8 +36,10 @@ struct DeepKernelRecipe {
   // function rougher.
   double bin_deviation = 0.2;
   double bin_gain = 1;
-  double token_gain = 1;
-  double token_decay = 0;
+  // A level's vector sees few rows in each step, so it moves faster, and decays so that a rare one
+  // stays near that of an unseen level.
+  double token_gain = 2;
+  double token_decay = 0.3;
   double decay = 0;
   double dropout = 0;
   // The share of the levels that is hidden in each step, so that "unseen" is learned too.

@@ -19,23 +19,23 @@ constexpr Index kRowsAFeature = 200;
 
 RegressorRecipe::RegressorRecipe(Index rows, Index features, Effort effort) {
   const bool small = rows <= kSmallTable;
-  folds = small ? std::min<Index>(5, rows) : 2;
-  held_out = small ? rows / folds : std::min<Index>(rows / 10, 2000);
+  const bool fast = effort == Effort::kFast;
+  // On a large table, a further copy gains about a quarter of a percent of CRPS.
+  folds = fast ? 2 : small ? std::min<Index>(5, rows) : effort == Effort::kThorough ? 4 : 3;
+  // A tenth of a large table is enough to stop on, and leaves the rest to learn from.
+  held_out = small ? rows / std::min<Index>(5, rows) : std::min<Index>(rows / 10, 2000);
 
-  DeepKernelRecipe network{.architecture = {.layers = small ? 4 : 6, .token_width = 8},
-                           .token_gain = 2,
-                           .token_decay = 0.3,
-                           .hidden_share = 0.05,
-                           .steps = small ? std::clamp<Index>(4 * rows, 200, 800)
-                                          : std::clamp<Index>(rows / 15, 1200, 2500),
-                           .batch = small ? 128 : 256};
-  sharp = smooth = dropout = network;
+  // Steps grow with the rows until more of them hardly gain.
+  sharp = smooth = dropout = {.architecture = {.layers = small ? 4 : 6},
+                              .steps = small ? std::clamp<Index>(4 * rows, 200, 800)
+                                             : std::clamp<Index>(rows / 15, 1200, 2500),
+                              .batch = small ? 128 : 256};
+  // The three span the range from rough to smooth, and held-out rows choose among them.
   sharp.bin_gain = 4;
   sharp.decay = 0.05;
   if (!small) sharp.steps = std::clamp<Index>(rows * 3 / 10, 3000, 12'000);
   smooth.architecture.bin_width = 0;
   smooth.decay = 0.3;
-  smooth.dropout = 0;
   dropout.bin_deviation = 0.1;
   dropout.bin_gain = 2;
   dropout.decay = 0.2;
@@ -43,29 +43,25 @@ RegressorRecipe::RegressorRecipe(Index rows, Index features, Effort effort) {
 
   if (features > kWideTable) exact.bins = 1;
   boosted.mean = boosted.rest = BoostingRecipe::for_rows(rows);
-  boosted.mean.rate *= 1;
+  // Errors and spikes are noisy targets, so their trees are few and small, with large leaves.
   boosted.rest.rate = 0.15F;
   boosted.rest.max_trees = 200;
   boosted.rest.patience = 12;
   boosted.rest.max_leaves = 12;
   boosted.rest.min_leaf_rows = 20;
-  probe_budget = probe_budget;
 
   kinds = {MemberKind::kSharp, MemberKind::kDropout, MemberKind::kSmooth, MemberKind::kBoosted};
-  if (effort == Effort::kFast) {
+  if (fast) {
     kinds = {MemberKind::kSharp, MemberKind::kBoosted};
-    folds = 2;
     sharp.steps = small ? sharp.steps / 2 : std::clamp<Index>(rows / 10, 1000, 2500);
     exact.batch = 192;
     exact.steps = 50;
   } else if (effort == Effort::kThorough) {
     kinds.insert(kinds.begin(), MemberKind::kDeepGp);
-    folds = small ? folds : 4;
     for (Index* steps : {&sharp.steps, &smooth.steps, &dropout.steps, &exact.steps}) *steps *= 2;
   } else if (!small) {
     std::erase(kinds, MemberKind::kDropout);
   }
-  const bool fast = effort == Effort::kFast;
   if (rows <= (fast ? kSmallTable : kMaxExactRows)) kinds.push_back(MemberKind::kExact);
   if ((fast ? 4 : 1) * rows < kRowsAFeature * features) screening = MemberKind::kExact;
 }

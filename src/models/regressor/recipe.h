@@ -60,6 +60,10 @@ struct RegressorRecipe {
   Index weight_samples = 12;
   Index greedy_picks = 12;
   double min_weight = 0.06;
+  // This share of the weight is spread evenly over the kinds whose CRPS is within the margin of the
+  // best.
+  double even_share = 0.4;
+  double rival_margin = 0.06;
 
   FamiliarityRecipe familiarity;
 

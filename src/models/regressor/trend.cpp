@@ -13,7 +13,7 @@ constexpr Index kStretches = 60;
 constexpr Index kMinStretches = 8;
 constexpr Index kMinRowsAStretch = 4;
 // A slope within this many standard errors of zero is not carried on, and a steeper one is shrunk.
-const double kSlopeErrors = 2;
+constexpr double kSlopeErrors = 2;
 
 struct Point {
   double time = 0;

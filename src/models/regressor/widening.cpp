@@ -33,8 +33,7 @@ void carry_trend(const Prediction& prediction, std::span<const Departure> depart
                  const Trend& trend, const TargetSpace& space) {
   for (Index i = 0; i < std::ssize(departures); ++i) {
     const double horizon = departures[i].horizon;
-    if (horizon > 0)
-      disturb(prediction, i, trend.shift(horizon), 1 * trend.variance(horizon), space);
+    if (horizon > 0) disturb(prediction, i, trend.shift(horizon), trend.variance(horizon), space);
   }
 }
 
