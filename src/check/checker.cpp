@@ -96,7 +96,7 @@ Checker::Checker(const Table& sample, const std::optional<Table>& normal,
   const Profiles& profiles = state_->columns.profiles();
   const double dirt = state_->columns.dirt();
   state_->contradictions = {sheet, profiles, dirt, random.fork(2), pool};
-  state_->row_checks = {sheet, profiles, state_->contradictions, dirt, random.fork(3), pool};
+  state_->row_checks = {sheet, profiles, dirt, random.fork(3), pool};
   state_->repeats = {sheet, profiles, state_->contradictions, dirt};
   if (!normal) state_->sample = {learned, std::move(sheet)};
 }

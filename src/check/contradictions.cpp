@@ -13,7 +13,7 @@ constexpr double kPriorBlamed = 2, kPriorValues = 10;
 constexpr double kDependentOdds = 1.5;
 // The most that one dependency can say for or against a cell.
 constexpr double kMaxLift = 50;
-constexpr double kSureTrust = 0.9;
+constexpr double kSureTrust = 0.9, kLargeGroup = 10;
 
 int32_t level_at(const Sheet& sheet, Index row, Index column) {
   return sheet.columns[column].levels[row];
@@ -126,9 +126,12 @@ double Contradictions::guilt(const Sheet& sheet, Index row, Index column,
   return guilt * (dependent ? kDependentOdds : 1) / alibi(sheet, row, column);
 }
 
-bool Contradictions::determines(Index column) const {
+bool Contradictions::covers(const Sheet& sheet, Index row, Index column) const {
   return std::ranges::any_of(involving_[column], [&](Index d) {
-    return dependencies_[d].dependent() == column && dependencies_[d].trust() > kSureTrust;
+    const Dependency& dependency = dependencies_[d];
+    const Dependency::Group* group = group_of(dependency, sheet, row);
+    return dependency.dependent() == column && dependency.trust() > kSureTrust &&
+           group != nullptr && group->rows >= kLargeGroup;
   });
 }
 

@@ -19,8 +19,8 @@ class Contradictions {
   // How much likelier the dependencies that hold in the row make it that this cell is right: at
   // least 1. They may be those alone where it is the dependent.
   double alibi(const Sheet& sheet, Index row, Index column, bool as_dependent = false) const;
-  // Whether one other column all but fixes this one.
-  bool determines(Index column) const;
+  // Whether a dependency has many rows to judge this cell by.
+  bool covers(const Sheet& sheet, Index row, Index column) const;
   const std::vector<Dependency>& dependencies() const { return dependencies_; }
 
  private:

@@ -10,7 +10,7 @@ namespace {
 // A dependency that removes all but this share of the errors of guessing the commonest value
 // (Goodman and Kruskal's lambda) is as likely a rule as a tendency. A table with many plain slips
 // may have as many hidden ones.
-constexpr double kTendency = 0.1, kTendencyPerDirt = 6;
+constexpr double kTendency = 0.1, kTendencyPerDirt = 7;
 // Errors of that guess, below which a dependency may be chance.
 constexpr double kMinExplained = 8;
 // How many exceptions the shares of the column count for in q, and the table's alpha in a group's.
@@ -37,6 +37,7 @@ Dependency::Dependency(Index determinant, Index dependent, const Sheet& sheet,
                        const Profiles& profiles, double dirt)
     : determinant_(determinant),
       dependent_(dependent),
+      dirt_(dirt),
       has_normal_(sheet.normal_rows > 0),
       zero_(profiles[dependent].level_of(0)),
       groups_(profiles[determinant].vocabulary().size()),
@@ -61,7 +62,7 @@ Dependency::Dependency(Index determinant, Index dependent, const Sheet& sheet,
   }
   group_rate_ /= shared;
   top_share_ = std::ranges::max(shares_);
-  weigh(sheet, exceptions, dirt);
+  weigh(sheet, exceptions);
   if (trust_ == 0) return;
   find_excuses(sheet, profiles);
   for (int round = 0; round < kRounds; ++round) {
@@ -72,7 +73,7 @@ Dependency::Dependency(Index determinant, Index dependent, const Sheet& sheet,
 }
 
 // A rule has few exceptions, and it tells the groups' usual values apart far better than a guess.
-void Dependency::weigh(const Sheet& sheet, const std::vector<Index>& exceptions, double dirt) {
+void Dependency::weigh(const Sheet& sheet, const std::vector<Index>& exceptions) {
   std::vector<double> agreeing(shares_.size());
   for (const Group& group : groups_) {
     if (group.agreeing > 1) agreeing[group.usual] += group.agreeing - 1;
@@ -92,7 +93,7 @@ void Dependency::weigh(const Sheet& sheet, const std::vector<Index>& exceptions,
       std::accumulate(agreeing.begin(), agreeing.end(), 0.0) - std::ranges::max(agreeing);
   if (explained < kMinExplained) return;
   left_ = std::max((confused + 0.5) / (confused + explained), broken / compared_);
-  const double tendency = kTendency + kTendencyPerDirt * dirt;
+  const double tendency = kTendency + kTendencyPerDirt * dirt_;
   trust_ = chance_of(rarity_odds(left_, tendency) * tendency / left_ * (1 - left_));
 }
 
@@ -208,8 +209,8 @@ double Dependency::odds_against(int32_t group, int32_t level) const {
       p >= 0 ? pairs_[p].slip_chance : chance_of(slip_odds({group, level, 1}, false));
   // Where groups do have second values, one row may be the first of another. An amount beside 0 may
   // always be.
-  const double doubt =
-      std::max(alpha_ / kSecondValues, groups_[group].usual == zero_ ? kZeroDoubt : 0);
+  const double doubt = std::max(alpha_ / (kSecondValues + kTendencyPerDirt * dirt_),
+                                groups_[group].usual == zero_ ? kZeroDoubt : 0);
   return tempered(odds_of(trust_ * chance), 1 / (1 / kMaxOdds + doubt));
 }
 

@@ -47,12 +47,13 @@ class Dependency {
   };
 
   void count(const Sheet& sheet);
-  void weigh(const Sheet& sheet, const std::vector<Index>& exceptions, double dirt);
+  void weigh(const Sheet& sheet, const std::vector<Index>& exceptions);
   void find_excuses(const Sheet& sheet, const Profiles& profiles);
   void estimate(const std::vector<Index>& exceptions);
   double slip_odds(const Pair& pair, bool counted) const;
 
   Index determinant_, dependent_;
+  double dirt_;
   bool has_normal_;
   // The dependent's level for the number 0, if any.
   int32_t zero_;

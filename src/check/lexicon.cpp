@@ -36,7 +36,7 @@ constexpr double kTrustedOdds = 0.01;
 constexpr double kDoubtfulRate = 0.01, kDoubtfulPerPlain = 4;
 constexpr double kAlphabet = 40;
 constexpr int kRounds = 25;
-constexpr double kRare = 3, kMaxStartOdds = 20, kPriorPerOperation = 3;
+constexpr double kRare = 3, kMaxStartOdds = 20, kPriorPerOperation = 3, kMinFavour = 0.4;
 // Bounds on work: the entries searched for several edits, those edits, the sources kept for each
 // suspect, and the characters that the character model learns from.
 constexpr Index kFarSources = 32, kMaxEdits = 8, kLinks = 3, kLearnedCharacters = 100'000;
@@ -131,11 +131,12 @@ void Lexicon::weigh(Suspect& suspect) const {
     const double such =
         std::max(slips_by_operation_[static_cast<size_t>(edit.operation)] - suspect.slips, 0.0);
     const double favour =
-        (such + kPriorPerOperation) / ((slips_ - suspect.slips) / kOperations + kPriorPerOperation);
+        kMinFavour + (1 - kMinFavour) * (such + kPriorPerOperation) /
+                         ((slips_ - suspect.slips) / kOperations + kPriorPerOperation);
     // Where siblings are common, slips are not believed to be much commoner than the plain ones.
     const double most = prior.siblings < 1
                             ? INFINITY
-                            : kDoubtfulRate + dirt_ + kDoubtfulPerPlain * plain_slips_ / total_;
+                            : kDoubtfulRate + 2 * dirt_ + kDoubtfulPerPlain * plain_slips_ / total_;
     const double expected = std::min(rate * favour, most) * sound * (count - 1) * edit.chance;
     mean += expected;
     copied += chance_of(expected) * prior.copied * std::pow(1 - m / count, 1 / prior.copied);

@@ -45,8 +45,7 @@ NumberModel::Cells cells_of(const JudgedColumn& cells, const NumberColumn& colum
 
 }  // namespace
 
-RowChecks::RowChecks(const Sheet& sample, const Profiles& profiles,
-                     const Contradictions& contradictions, double dirt, Random random,
+RowChecks::RowChecks(const Sheet& sample, const Profiles& profiles, double dirt, Random random,
                      ThreadPool& pool)
     : columns_(sample.width()),
       by_row_(sample.width()),
@@ -72,8 +71,7 @@ RowChecks::RowChecks(const Sheet& sample, const Profiles& profiles,
     const NumberColumn& column = columns_[c];
     const JudgedColumn& cells = sample.columns[c];
     if (!column.has_shape()) {
-      if (predictor_.predicts(c) && !contradictions.determines(c))
-        levels_[c] = {cells, usual, of_usual[c], dirt};
+      if (predictor_.predicts(c)) levels_[c] = {cells, usual, of_usual[c], dirt};
       if (!levels_[c].is_rule()) predictor_.stop_predicting(c);
       return;
     }
@@ -173,9 +171,10 @@ void RowChecks::judge(const Sheet& sheet, std::span<const Index> rows, const Pro
     for (Index c = 0; c < sheet.width(); ++c) {
       if (own[c] == nullptr) continue;
       if (levels_[c].is_rule()) {
-        if (sound && contradictions.alibi(sheet, row, c, true) == 1)
-          suspicions.add(row, c,
-                         levels_[c].judge(sheet.columns[c].levels[row], *own[c], profiles[c]));
+        Suspicion other = levels_[c].judge(sheet.columns[c].levels[row], *own[c], profiles[c]);
+        if (sound && other.odds > 0 && !contradictions.covers(sheet, row, c) &&
+            contradictions.alibi(sheet, row, c, true) == 1)
+          suspicions.add(row, c, std::move(other));
         sound &= !suspicions.listed(row, c);
       } else if (suspicions.listed(row, c) && suspicions.at(row, c)->expected.empty() &&
                  columns_[c].standing_share() < 0.5) {

@@ -10,8 +10,8 @@ namespace askance::checking {
 class RowChecks {
  public:
   RowChecks() = default;
-  RowChecks(const Sheet& sample, const Profiles& profiles, const Contradictions& contradictions,
-            double dirt, Random random, ThreadPool& pool);
+  RowChecks(const Sheet& sample, const Profiles& profiles, double dirt, Random random,
+            ThreadPool& pool);
 
   void judge(const Sheet& sheet, std::span<const Index> rows, const Profiles& profiles,
              const Contradictions& contradictions, Suspicions& suspicions) const;

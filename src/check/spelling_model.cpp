@@ -147,7 +147,8 @@ Suspicion SpellingModel::judge(const std::string& utf8, double witnesses, bool t
             tempered(rarity_odds(wordless_share_, kFormatHabit + dirt), kMaxOddityOdds),
             "it has no letter or digit, unlike the other values"};
   }
-  if (const double odds = rarity_odds(untidy_share_, kFormatHabit); odds > 1 && is_untidy(text) && tidied(utf8) != utf8)
+  if (const double odds = rarity_odds(untidy_share_, kFormatHabit);
+      odds > 1 && is_untidy(text) && tidied(utf8) != utf8)
     return {FindingKind::kVariant, tempered(odds, kMaxOddityOdds),
             "it has stray spaces, unlike the other values", tidied(utf8), 0.97};
   for (Suspicion part : {judge_words(text, dirt), judge_format(text, dirt)}) {
@@ -205,7 +206,7 @@ Suspicion SpellingModel::judge_format(const Text& text, double dirt) const {
   Index source = verdict.source;
   if (holds_codes() && !has_usual_format(text)) {
     const double odd =
-        tempered(rarity_odds(unusual_share_, kFormatHabit + dirt / 2), kMaxOddityOdds);
+        tempered(rarity_odds(unusual_share_, kFormatHabit + 1.5 * dirt), kMaxOddityOdds);
     if (odds < kMinOdds) source = usual_formats_.front();
     odds = std::max(odds, odd);
   }
