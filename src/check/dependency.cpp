@@ -24,6 +24,8 @@ constexpr Index kMaxExcuseCells = 500'000;
 // gap that its group could fill may still be meant.
 constexpr double kFillable = 0.45, kMaxGapOdds = 4;
 constexpr double kSecondValues = 0.4, kZeroDoubt = 1.5;
+// A group with less of one value than this has no usual one.
+constexpr double kMinPurity = 0.3;
 constexpr double kTrustedOdds = 0.05, kMaxOdds = 100;
 constexpr int kRounds = 12;
 
@@ -205,6 +207,7 @@ double Dependency::slip_odds(const Pair& pair, bool counted) const {
 double Dependency::odds_against(int32_t group, int32_t level) const {
   const int32_t p =
       level < 0 ? KeyIndex::kAbsent : positions_.find(combined(combined(0, group), level));
+  if (groups_[group].agreeing < kMinPurity * groups_[group].rows) return 0;
   const double chance =
       p >= 0 ? pairs_[p].slip_chance : chance_of(slip_odds({group, level, 1}, false));
   // Where groups do have second values, one row may be the first of another. An amount beside 0 may

@@ -45,7 +45,8 @@ std::vector<Index> Equation::columns() const {
 
 std::string Equation::text(const Profiles& profiles) const {
   std::vector<Term> ordered = terms;
-  std::ranges::stable_partition(ordered, [](const Term& term) { return term.coefficient > 0; });
+  std::stable_partition(ordered.begin(), ordered.end(),
+                        [](const Term& term) { return term.coefficient > 0; });
   const bool leads = ordered.front().coefficient < 0 || (is_product && constant != 1);
   std::string formula = leads ? sentence(constant) : "";
   for (const auto& [column, coefficient] : ordered) {

@@ -9,7 +9,7 @@ namespace askance::checking {
 
 // Finds the common texts that a text may be a slip of, in time that depends on its length alone.
 // Two texts one edit apart become equal when at most one character is dropped from each
-// (Mor and Fraenkel, 1982). Only the commonest few are searched for more edits than that.
+// (symmetric deletion). Only the commonest few are searched for more edits than that.
 class Neighbours {
  public:
   // Texts are added from the commonest down, and only the first with a given key is kept.

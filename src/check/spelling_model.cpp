@@ -100,7 +100,10 @@ void SpellingModel::learn_parts(const std::vector<Lexicon::Entry>& values) {
   const bool has_normal = std::ranges::any_of(values, &Lexicon::Entry::trusted);
   Tally words, formats;
   double rows = 0, wordless = 0, untidy = 0;
-  for (const auto& [text, count, witnesses, trusted] : values) {
+  for (const Lexicon::Entry& value : values) {
+    const Text& text = value.text;
+    const double count = value.count;
+    const bool trusted = value.trusted;
     rows += count;
     if (std::ranges::all_of(text, is_mark)) wordless += count;
     if (is_untidy(text)) untidy += count;

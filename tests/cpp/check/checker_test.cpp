@@ -80,6 +80,57 @@ TEST(Check, GivesTheSameInAnyPartsAndOnAnyThreads) {
   }
 }
 
+// Few values, many of them extreme, and columns that copy each other, so that every path is taken.
+Table odd_table(Index rows, Index columns, Random kinds, Random random) {
+  const std::vector<double> numbers{0,     1,      2,      3,    -1,  -999,    0.1,
+                                    1e308, -1e308, 1e-320, 1e18, NAN, INFINITY};
+  const std::vector<std::string> texts{"alpha", "alpah",      "Alpha ",   "",   "7",
+                                       "A-12",  "2024-01-05", "\xff\x80", "**", " "};
+  Table table(rows);
+  std::vector<double> values(rows);
+  for (Index c = 0; c < columns; ++c) {
+    const Index kind = kinds.below(6), reach = 1 + kinds.below(10);
+    std::vector<std::string> words(rows);
+    for (Index row = 0; row < rows; ++row) {
+      const double kept = kind == 0   ? std::round(100 * random.normal())
+                          : kind == 1 ? numbers[random.below(reach)]
+                                      : values[row] * 2;
+      values[row] = random.below(40) == 0 ? numbers[random.below(std::ssize(numbers))] : kept;
+      words[row] = random.below(20) == 0 ? texts[random.below(std::ssize(texts))]
+                   : kind == 4           ? texts[random.below(reach)]
+                                         : "N" + std::to_string(values[row]);
+    }
+    const std::string name = std::to_string(c);
+    if (kind >= 4) {
+      table.add(name, words);
+    } else {
+      table.add(name, values, kind == 3 ? ColumnKind::kTime : ColumnKind::kNumber);
+    }
+  }
+  return table;
+}
+
+TEST(Check, OddTablesGiveSoundFindings) {
+  Index found = 0;
+  for (Index seed = 0; seed < 150; ++seed) {
+    Random random(seed);
+    const Index rows = random.below(seed % 3 == 0 ? 5 : 200), columns = random.below(7);
+    const Table table = odd_table(rows, columns, random.fork(0), random.fork(1));
+    std::optional<Table> normal;
+    if (seed % 2 == 0)
+      normal =
+          odd_table(1 + random.below(200), random.below(7), random.fork(seed % 4), random.fork(3));
+    for (const Finding& finding : check(table, normal, {}, {.threads = 1})) {
+      ASSERT_TRUE(finding.row < rows && finding.column < columns && !finding.reason.empty());
+      ASSERT_TRUE(finding.confidence > 0 && finding.confidence < 1) << seed << finding.reason;
+      ASSERT_TRUE(finding.fix_confidence >= 0 && finding.fix_confidence <= finding.confidence)
+          << seed << finding.reason;
+      ++found;
+    }
+  }
+  EXPECT_GT(found, 100);
+}
+
 TEST(Check, RefusesAPartThatLacksAColumn) {
   Checker checker(sales());
   Table other(1);
