@@ -37,7 +37,8 @@ std::unique_ptr<ClassNetwork<float>> train_network(const ClassPlan::Network& pla
   constexpr Index kMaxStoppingRows = 4096;
   const InputShape& shape = fold.shape;
   const Index rows = std::min(held_out.cols, kMaxStoppingRows);
-  auto network = std::make_unique<ClassNetwork<float>>(plan.recipe, shape);
+  auto network =
+      std::make_unique<ClassNetwork<float>>(plan.recipe, shape, ClassNetwork<float>::bins_of(fold));
   network->initialise(&fold, class_shares, random.fork(0));
   const auto held_out_loss = [&] {
     double sum = 0;
@@ -64,7 +65,8 @@ struct StartedFold {
   std::vector<std::unique_ptr<ClassNetwork<float>>> networks;
 };
 
-StartedFold start_fold(const Examples& examples, std::span<const FeatureInfo> info, const Split& split, const ClassPlan& plan,
+StartedFold start_fold(const Examples& examples, std::span<const FeatureInfo> info,
+                       const Split& split, const ClassPlan& plan,
                        std::span<const double> class_shares, Random random, ThreadPool& pool) {
   const InputShape& shape = examples.shape;
   const Fold<float> fold = make_fold(examples, {split}, random.fork(0));
@@ -108,7 +110,8 @@ Matrix<float> predict_held_out(ClassMember& member, const std::vector<StartedFol
     pool.for_ranges(folds[k].held_out.cols, 3 * kTileRows, [&](Index first, Index count) {
       const View<float> tile = folds[k].held_out.col_range(first, count);
       const View<float> logits = scratch_zeros<float>(shape.classes, count);
-      member.add_logits(logits, k, {shape.inputs_of(tile), folds[k].extended.col_range(first, count)}, 1);
+      member.add_logits(logits, k,
+                        {shape.inputs_of(tile), folds[k].extended.col_range(first, count)}, 1);
       for (Index i = 0; i < count; ++i)
         copy(out.col_range(splits[k].held_out[first + i], 1), logits.col_range(i, 1));
     });
@@ -123,9 +126,9 @@ Matrix<float> predict_held_out(ClassMember& member, const std::vector<StartedFol
 
 }  // namespace
 
-CrossValidatedMembers cross_validate(const Examples& examples, std::span<const FeatureInfo> info, const ClassPlan& plan,
-                                     std::span<const double> class_shares, Random random,
-                                     ThreadPool& pool) {
+CrossValidatedMembers cross_validate(const Examples& examples, std::span<const FeatureInfo> info,
+                                     const ClassPlan& plan, std::span<const double> class_shares,
+                                     Random random, ThreadPool& pool) {
   const Index rows = examples.rows.rows();
   const std::vector<Split> splits =
       group_splits(examples.keys, plan.folds, ceil_div(rows, plan.folds), random.fork(0));

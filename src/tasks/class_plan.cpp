@@ -5,7 +5,7 @@ namespace {
 
 constexpr Index kSmallTable = 2000;
 // Beyond this, the rows that a fold leaves out are hardly missed, and time matters more.
-constexpr Index kLargeTable = 50'000;
+constexpr Index kLargeTable = 20'000;
 
 // Without subsampling, and free to isolate single rows: they find exact rules. Held-out rows give
 // them little weight where that overfits.
@@ -33,9 +33,10 @@ BoostingRecipe oblivious_trees(Index rows) {
 ClassPlan::ClassPlan(Index rows, Effort effort) {
   const bool fast = effort == Effort::kFast;
   const bool thorough = effort == Effort::kThorough;
-  folds = fast ? (rows <= kSmallTable ? 5 : 3) : (rows <= kSmallTable || thorough ? 10 : 5);
+  folds = fast ? (rows <= kSmallTable ? 5 : 3) : (rows <= kLargeTable || thorough ? 10 : 5);
   const Index training = rows - rows / folds;
   const Index batch = rows <= kSmallTable ? 128 : 256;
+  // Past 25,000 rows the steps stop growing: the trees then carry most of the weight.
   const auto passes = [&](Index count) {
     return std::clamp<Index>(count * training / batch, 200, 100 * count);
   };
@@ -49,13 +50,9 @@ ClassPlan::ClassPlan(Index rows, Effort effort) {
                                    .embedding_width = 4,
                                    .dropout = 0.1,
                                    .decay = 0.2};
+  const Index network_passes = fast ? 10 : (thorough ? 80 : 50);
   networks = {
-      {"network",
-       network,
-       {.steps = passes(fast       ? 10
-                        : thorough ? 80
-                                   : 30),
-        .batch = batch}},
+      {"network", network, {.steps = passes(network_passes), .batch = batch}},
       {"linear", {.decay = 0.2}, {.steps = passes(fast ? 5 : 15), .batch = batch, .rate = 0.02}}};
 }
 

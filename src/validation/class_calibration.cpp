@@ -11,7 +11,7 @@ namespace {
 struct StackingRecipe {
   // Precisions of Gaussian priors. A few dozen rare cases cannot tell models apart, and an even mix
   // is then the safe choice. They do show whether the mix is too bold or too timid.
-  double difference_precision = 10;
+  double difference_precision = 3;
   double sum_precision = 2;
   double bias_precision = 1;
   // Noise is assumed only if it gains this much likelihood, which chance gives one table in 100.

@@ -41,8 +41,11 @@ void ClassMember::serialize(const Node& node, const InputShape& shape, Index ext
   });
   network_recipe.serialize(node.child("network"));
   node.list("networks", networks, kMaxCopies, [&](const Node& item, auto& network) {
-    if (item.loading()) network = std::make_unique<ClassNetwork<float>>(network_recipe, shape);
-    network->parameters().serialize(item);
+    Bins<float> loaded;
+    (item.loading() ? loaded : network->bins()).serialize(item.child("bins"), shape.features);
+    if (item.loading())
+      network = std::make_unique<ClassNetwork<float>>(network_recipe, shape, std::move(loaded));
+    network->parameters().serialize(item.child("parameters"));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "askance/limits.h"
 #include "compute/arithmetic.h"
+#include "compute/product.h"
 #include "store/archive.h"
 
 namespace askance {
@@ -9,6 +10,30 @@ namespace {
 
 // Small, so that a level starts out like any other.
 constexpr double kEmbeddingDeviation = 0.05;
+
+constexpr Index kRankBins = 24;
+constexpr Index kRankSample = 4096;
+
+template <class T>
+std::vector<Index> ranked_features(const Bins<T>& bins, Index features) {
+  std::vector<Index> ranked;
+  for (Index f = 0; f < features; ++f) {
+    if (bins.count(f) > 2) ranked.push_back(f);
+  }
+  return ranked;
+}
+
+// The arcsine of the rank, which has about unit variance and resolves the tails more finely.
+template <class T>
+void write_ranks(View<T> out, const Bins<T>& bins, Index f, const T* values) {
+  const ScratchScope scope;
+  const View<T> shares = bins.shares(scratch<T>(bins.most(), out.cols), f, values);
+  const View<T> steps = scratch<T>(1, shares.rows);
+  for (Index b = 0; b < shares.rows; ++b)
+    steps[0][b] = T{1.5} / std::sqrt((static_cast<T>(b) + T{0.5}) *
+                                     (static_cast<T>(shares.rows - b) - T{0.5}));
+  multiply(out, steps, shares);
+}
 
 }  // namespace
 
@@ -19,12 +44,15 @@ void ClassNetworkRecipe::serialize(const Node& node) {
 }
 
 template <class T>
-ClassNetwork<T>::ClassNetwork(const ClassNetworkRecipe& recipe, const InputShape& shape)
+ClassNetwork<T>::ClassNetwork(const ClassNetworkRecipe& recipe, const InputShape& shape,
+                              Bins<T> bins)
     : recipe_(recipe),
+      bins_(std::move(bins)),
+      ranked_(ranked_features(bins_, shape.features)),
       embedding_(parameters_, "embedding", shape.columns, recipe.embedding_width,
                  {.decay = recipe.decay}),
       body_(parameters_, "body.",
-            {.inputs = shape.features + embedding_.outputs(),
+            {.inputs = shape.features + std::ssize(ranked_) + embedding_.outputs(),
              .hidden = std::vector<Index>(recipe.layers, recipe.units),
              .outputs = shape.classes,
              .activation = Activation::kSilu,
@@ -32,6 +60,12 @@ ClassNetwork<T>::ClassNetwork(const ClassNetworkRecipe& recipe, const InputShape
              .dropout = recipe.dropout,
              .hidden_learning = {.decay = recipe.decay, .rotated = true},
              .output_learning = {.decay = recipe.decay}}) {}
+
+template <class T>
+Bins<T> ClassNetwork<T>::bins_of(const Fold<T>& fold) {
+  const ScratchScope scope;
+  return {fold.sample(kRankSample).top(fold.features()), kRankBins};
+}
 
 template <class T>
 void ClassNetwork<T>::initialise(const Fold<T>* fold, std::span<const double> class_shares,
@@ -47,12 +81,14 @@ void ClassNetwork<T>::initialise(const Fold<T>* fold, std::span<const double> cl
 template <class T>
 typename Network<T>::Trace ClassNetwork<T>::forward(const Inputs<T>& inputs,
                                                     std::optional<Random> random) const {
-  if (embedding_.outputs() == 0) return body_.forward(inputs.features, random);
   const Index features = inputs.features.rows;
-  const View<T> both = scratch<T>(features + embedding_.outputs(), inputs.cols());
-  copy(both.top(features), inputs.features);
-  embedding_.forward(both.row_range(features, embedding_.outputs()), inputs.tokens);
-  return body_.forward(both, random);
+  const Index first_embedding = features + std::ssize(ranked_);
+  const View<T> all = scratch<T>(first_embedding + embedding_.outputs(), inputs.cols());
+  copy(all.top(features), inputs.features);
+  for (Index r = 0; r < std::ssize(ranked_); ++r)
+    write_ranks(all.row(features + r), bins_, ranked_[r], inputs.features[ranked_[r]]);
+  embedding_.forward(all.row_range(first_embedding, embedding_.outputs()), inputs.tokens);
+  return body_.forward(all, random);
 }
 
 template <class T>
@@ -70,10 +106,9 @@ double ClassNetwork<T>::accumulate(const Tile& tile, const Tensors<T>& gradient)
   const T share = 1 / static_cast<T>(tile.batch);
   CategoricalLikelihood<T>{log_chances[0], d_logits, rows[shape.target()]}.run();
   Hadamard<T>{d_logits, d_logits, weights.repeated(d_logits.rows), share}.run();
-  const View<T> d_both = body_.backward(trace, d_logits, gradient, embedding_.outputs() > 0);
-  if (d_both)
-    embedding_.backward(d_both.row_range(shape.features, embedding_.outputs()), inputs.tokens,
-                        gradient);
+  const Index embedded = embedding_.outputs();
+  if (const View<T> d_all = body_.backward(trace, d_logits, gradient, embedded > 0))
+    embedding_.backward(d_all.row_range(d_all.rows - embedded, embedded), inputs.tokens, gradient);
   return share * dot<T>(log_chances, weights);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/inputs/fold.h"
+#include "models/members/bins.h"
 #include "nn/embedding.h"
 #include "nn/network.h"
 #include "train/objective.h"
@@ -22,12 +23,17 @@ struct ClassNetworkRecipe {
   void serialize(const Node& node);
 };
 
-// logits = network(features, embeddings of the tokens). The objective is the weighted mean of the
-// labels' log-chances.
+// logits = network(features, their ranks, embeddings of the tokens). The objective is the weighted
+// mean of the labels' log-chances. Ranks spread out the bulk of a skewed number, which its outliers
+// would squeeze into a point.
 template <class T>
 class ClassNetwork final : public Objective<T> {
  public:
-  ClassNetwork(const ClassNetworkRecipe& recipe, const InputShape& shape);
+  ClassNetwork(const ClassNetworkRecipe& recipe, const InputShape& shape, Bins<T> bins);
+
+  // The quantile bins that a fold's ranks are measured in.
+  static Bins<T> bins_of(const Fold<T>& fold);
+  Bins<T>& bins() { return bins_; }
 
   // Starts from the classes' shares, whatever the row. The fold must outlive training.
   void initialise(const Fold<T>* fold, std::span<const double> class_shares, Random random);
@@ -44,6 +50,8 @@ class ClassNetwork final : public Objective<T> {
 
  private:
   ClassNetworkRecipe recipe_;
+  Bins<T> bins_;
+  std::vector<Index> ranked_;  // the features that have more than a few values
   Parameters<T> parameters_;
   Embedding<T> embedding_;
   Network<T> body_;

@@ -43,8 +43,7 @@ class Boosting : public testing::Test {
     data.features = features_;
     data.targets = targets;
     data.categories = {&category, 1};
-    booster_ = Booster(data, range(0, 2000), range(2000, 500), BoostingRecipe::for_rows(2000),
-                       Random(2), pool_);
+    booster_ = Booster(data, range(0, 2000), range(2000, 500), recipe_, Random(2), pool_);
     Matrix<float> scores(booster_.outputs(), kRows);
     booster_.predict(scores, features_);
     return scores;
@@ -59,12 +58,19 @@ class Boosting : public testing::Test {
   Matrix<float> features_{4, kRows};
   Random random_{3};
   ThreadPool pool_;
+  BoostingRecipe recipe_ = BoostingRecipe::for_rows(2000);
   Booster booster_;
 };
 
 TEST_F(Boosting, LearnsNumbersMissingCellsAndLevels) {
   const auto scores = fitted({}, [&](Index i) { return 100 + signal(i) + 0.3 * random_.normal(); });
   EXPECT_LT(mean_error([&](Index i) { return scores[0][i] - 100 - signal(i); }), 0.08);
+}
+
+TEST_F(Boosting, LearnsThemWithObliviousTreesToo) {
+  recipe_.oblivious = true;
+  const auto scores = fitted({}, [&](Index i) { return signal(i) + 0.3 * random_.normal(); });
+  EXPECT_LT(mean_error([&](Index i) { return scores[0][i] - signal(i); }), 0.08);
 }
 
 TEST_F(Boosting, StopsEarlyOnNoise) {

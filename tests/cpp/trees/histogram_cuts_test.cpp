@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <numeric>
 
 #include "compute/scratch.h"
@@ -15,7 +16,7 @@ constexpr float kRidge = 2;
 constexpr Index kMinLeafRows = 4;
 
 // Holds each proposal against the gain that its cut really has, and against every other cut.
-class CheckedCuts final : public CutFinder {
+class CheckedCuts final : public CutFinder, public LevelCutFinder {
  public:
   CheckedCuts(std::span<const HistogramFeature> features, std::span<const Gradient> gradients,
               Index max_thresholds, Random random)
@@ -31,7 +32,23 @@ class CheckedCuts final : public CutFinder {
       EXPECT_NEAR(found.gain, gain(found.cut, rows), 1e-2);
     }
     if (exhaustive_) {
-      EXPECT_NEAR(found.gain, best_gain(rows), 1e-2);
+      EXPECT_NEAR(found.gain, best_gain([&](Cut cut) { return gain(cut, rows); }), 1e-2);
+    }
+    return found;
+  }
+
+  std::vector<Proposal> find_level(std::span<const OpenNode> level) override {
+    const auto level_gain = [&](Cut cut) {
+      float sum = 0;
+      for (const OpenNode& leaf : level) sum += std::max(gain(cut, leaf.rows), 0.F);
+      return sum;
+    };
+    std::vector<Proposal> found = fast_.find_level(level);
+    const Cut shared = std::ranges::max(found, {}, &Proposal::gain).cut;
+    for (size_t i = 0; i < level.size(); ++i)
+      EXPECT_NEAR(found[i].gain, std::max(gain(shared, level[i].rows), 0.F), 1e-2);
+    if (exhaustive_) {
+      EXPECT_NEAR(level_gain(shared), best_gain(level_gain), 1e-2);
     }
     return found;
   }
@@ -46,14 +63,14 @@ class CheckedCuts final : public CutFinder {
     return apart - (sides[0] += sides[1]).explained(kRidge);
   }
 
-  float best_gain(std::span<const int32_t> rows) const {
+  float best_gain(const std::function<float(Cut)>& gain_of) const {
     float best = 0;
     for (const HistogramFeature& feature : features_) {
       for (uint8_t bin = 0; bin < feature.last_bin + (feature.ordered ? 0 : 1); ++bin) {
         const auto consider = [&](int low) {
           const Cut cut{feature.position, static_cast<uint8_t>(low),
                         static_cast<uint8_t>(bin - low)};
-          best = std::max(best, gain(cut, rows));
+          best = std::max(best, gain_of(cut));
         };
         consider(feature.ordered ? 0 : bin);
         if (feature.ordered && bin > 0) consider(1);
@@ -94,6 +111,9 @@ TEST(HistogramCuts, AgreeWithTryingEveryCutOnTheRows) {
     const auto routed = route_rows(grown.tree, bins, again);
     for (size_t node = 0; node < routed.size(); ++node)
       EXPECT_TRUE(std::ranges::equal(routed[node], grown.rows[node]));
+
+    CheckedCuts level_cuts(features, gradients, max_thresholds, random);
+    EXPECT_EQ(grow_oblivious_tree(level_cuts, rows, 5).tree.depth, 5);
   }
 }
 
