@@ -10,8 +10,8 @@ from ._tables import Array
 class Attribution(NamedTuple):
     """What `explain` gives. `baseline + parts.sum(axis=1)` is each row's prediction."""
 
-    baseline: float
-    """The mean prediction for some typical training rows."""
+    baseline: float | Array
+    """The mean prediction for typical training rows. A `Classifier` may have one for each row."""
     parts: Array
     """(rows, columns), in the prediction's units. A column that the model left out has zeros."""
     columns: list[str]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._estimator import Estimator
-from ._partitions import dask_layer, is_partitioned
+from ._partitions import dask_layer, in_memory, is_partitioned
 from ._running import Seed, count_of, seed_of, threads_of
 from ._tables import Array, TableLike, to_table, to_target
 from ._warnings import warn_of_missing_targets, warn_of_unreadable_cells
@@ -227,15 +227,16 @@ class Predictor(Estimator):
         warn_of_unreadable_cells(table)
         return means
 
-    def _training_rows(self, X: TableLike, y: Any) -> tuple[TableLike, Any]:
-        """The rows in memory, and a target with one axis."""
+    def _required(self, y: Any) -> Any:
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        if is_partitioned(X):
-            drawn = dask_layer().draw(self, X, y)
-            X, y = drawn.sample, drawn.target
+        return y
+
+    def _training_rows(self, X: TableLike, y: Any) -> tuple[TableLike, Any]:
+        """The rows in memory, and a target with one axis."""
+        X, y = in_memory(self, X, self._required(y))
         if len(getattr(y, "shape", None) or np.asarray(y).shape) == 2:
             from sklearn.utils import column_or_1d
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._estimator import Names
-from ._partitions import by_partition
+from ._partitions import by_partition, in_memory
 from ._running import Seed
 from ._tables import Array, Sampled, TableLike, to_groups, to_target, to_weights
 from .attribution import Attribution
@@ -115,8 +115,11 @@ class Regressor(Predictor):
         --------
         >>> Regressor().fit(policies, claims / exposure, sample_weight=exposure)
         """
-        X, y = self._training_rows(X, y)
         named = [name for name in (sample_weight, groups) if isinstance(name, str)]
+        X, y, sample_weight, groups = in_memory(
+            self, X, self._required(y), sample_weight=sample_weight, groups=groups
+        )
+        X, y = self._training_rows(X, y)
         ignored = [self.ignore] if isinstance(self.ignore, str | int) else self.ignore
         train = X.train_members if isinstance(X, Sampled) else None
         return self._fit_target(
@@ -147,6 +150,7 @@ class Regressor(Predictor):
         --------
         >>> regressor.calibrate(last_month, last_months_sales).save("sales.askance")
         """
+        X, y, sample_weight = in_memory(self, X, self._required(y), sample_weight=sample_weight)
         X, y = self._training_rows(X, y)
         weights = to_weights(sample_weight, X)
         return self._adopt(self._ask("calibrate", X, to_target(y), weights, to_groups(None)[0]))

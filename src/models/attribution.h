@@ -20,6 +20,7 @@ class Attributor {
   // background's mean is near the mean of all.
   Attributor(In<double> cells, const Predict& predict, Index count);
 
+  Index stored_rows() const { return background_.cols; }
   double baseline(const Predict& predict) const;
   // `row` is (cells, 1), and `parts` gets an entry for each used column.
   void explain(double* parts, In<double> row, const Schema& schema, const Predict& predict) const;

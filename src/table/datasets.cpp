@@ -17,12 +17,12 @@ std::vector<Value> picked(const std::vector<Value>& values, const std::vector<In
   return out;
 }
 
+}  // namespace
+
 Dataset select(const Dataset& data, const std::vector<Index>& rows) {
   return {data.table.select(rows), picked(data.target, rows), picked(data.weights, rows),
           picked(data.groups, rows)};
 }
-
-}  // namespace
 
 void check_dataset(const Dataset& data) {
   const Index rows = data.table.rows();

@@ -9,6 +9,8 @@ namespace askance {
 // infinite or whose weight is not a finite number from zero.
 void check_dataset(const Dataset& data);
 
+Dataset select(const Dataset& data, const std::vector<Index>& rows);
+
 // The rows that have a target and some weight, in their order; at most `most` random ones of them.
 // There must be two.
 Dataset usable_rows(const Dataset& data, Index most, Random random);

@@ -12,15 +12,6 @@ constexpr Index kMaxHeldOut = 5000;
 // Sums of weights, and their ratios, must stay within float.
 constexpr double kMaxWeight = 1e15;
 
-Dataset select(const Dataset& data, const std::vector<Index>& rows) {
-  const auto picked = [&]<class Value>(const std::vector<Value>& values) {
-    std::vector<Value> out(values.empty() ? 0 : rows.size());
-    for (size_t i = 0; i < out.size(); ++i) out[i] = values[rows[i]];
-    return out;
-  };
-  return {data.table.select(rows), picked(data.target), picked(data.weights), picked(data.groups)};
-}
-
 Dataset rows_that_count(const Dataset& data) {
   const Index rows = data.table.rows();
   for (const double weight : data.weights) require_between("sample_weight", weight, 0, kMaxWeight);

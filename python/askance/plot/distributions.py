@@ -113,18 +113,19 @@ def attribution(
 ) -> Axes:
     """A waterfall from the baseline to one row's prediction, with the largest parts at the top."""
     ax = prepared(ax, literal(target))
+    baseline = np.broadcast_to(explained.baseline, len(explained.parts))[row]
     steps = explained.largest(row, _MAX_PARTS)
     others = np.count_nonzero(explained.parts[row]) - len(steps)
     if others:
         rest = explained.parts[row].sum() - sum(part for _, part in steps)
         steps.append((f"{others} other column{'s' * int(others > 1)}", rest))
     parts = np.array([part for _, part in steps])
-    starts = explained.baseline + np.cumsum(parts) - parts
+    starts = baseline + np.cumsum(parts) - parts
     colours = [BLUE if part > 0 else RED for part in parts]
     ax.use_sticky_edges = False
     ax.barh(range(len(steps)), parts, left=starts, color=colours, height=0.6)
-    ax.axvline(explained.baseline, color=GREY, linewidth=1, label="baseline")
-    ax.axvline(explained.baseline + parts.sum(), color=INK, linewidth=1, label="prediction")
+    ax.axvline(baseline, color=GREY, linewidth=1, label="baseline")
+    ax.axvline(baseline + parts.sum(), color=INK, linewidth=1, label="prediction")
     ax.set_yticks(range(len(steps)), [literal(name) for name, _ in steps])
     ax.invert_yaxis()
     add_legend(ax)

@@ -35,6 +35,14 @@ Index Ensemble::components() const {
   return count;
 }
 
+Index Ensemble::stored_rows() const {
+  Index count = 0;
+  for (const Family& family : families_) {
+    for (const auto& copy : family.copies) count += copy->stored_rows();
+  }
+  return count;
+}
+
 // The model's own variance is the members' own, and that of their means.
 void Ensemble::predict(const Inputs<float>& inputs, std::span<const Relation> relations,
                        const Prediction& out) const {

@@ -27,6 +27,7 @@ class Ensemble {
   explicit Ensemble(std::vector<Family> families) : families_(std::move(families)) {}
 
   Index components() const;
+  Index stored_rows() const;
   // Without `relations`, every row is like the training rows.
   void predict(const Inputs<float>& inputs, std::span<const Relation> relations,
                const Prediction& out) const;

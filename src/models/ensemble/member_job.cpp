@@ -20,6 +20,7 @@ Fold<float> MemberJob::fold(Index trial) const {
 
 MemberTask MemberJob::prepare(const Task& task, const Fold<float>& fold) const {
   return {.fold = fold,
+          .shared_rows = examples.rows,
           .spikes = spikes,
           .gains = gains.span(task.trial),
           .budget = trials[task.trial].tested.empty() ? 1 : recipe().probe_budget,

@@ -28,13 +28,11 @@ View<double> explained(In<T> inverse, In<T> k) {
 
 // The same for every fold, so that their kernels can be averaged. Each fold has target encodings of
 // its own, so those get no bins and no warp.
-Bins<double> common_bins(const Fold<float>& fold, Index most) {
+Bins<double> common_bins(const MemberTask& task, Index most) {
   const ScratchScope scope;
-  const View<double> sample = widened<float>(
-      fold.rows->gather(Random().choose(kBinSample, fold.rows->rows())).top(fold.features()));
-  for (const TokenColumn& column : fold.shape.columns)
-    fill(sample.row_range(column.first_encoding, fold.shape.encodings()), 0);
-  return {sample, most};
+  const RowStore<float>& rows = task.shared_rows;
+  const View<float> sample = rows.gather(Random().choose(kBinSample, rows.rows()));
+  return {widened<float>(sample.top(task.fold.features())), most};
 }
 
 Schedule schedule_of(const ExactRecipe& recipe, const MemberTask& task) {
@@ -52,7 +50,7 @@ Schedule schedule_of(const ExactRecipe& recipe, const MemberTask& task) {
 ExactMember::ExactMember(const ExactRecipe& recipe, const MemberTask& task, ThreadPool& pool) {
   const ScratchScope scope;
   const Fold<float>& fold = task.fold;
-  gp_.emplace(common_bins(fold, recipe.bins), fold.features()).initialise(&fold);
+  gp_.emplace(common_bins(task, recipe.bins), fold.features()).initialise(&fold);
   train(*gp_, schedule_of(recipe, task), pool);
   // A factor is large, so a copy has one of its whole fold only while it needs it.
   condition(fold.sample(1), false, pool);

@@ -30,6 +30,7 @@ class ExactMember final : public ShapedMember {
 
   View<double> outline(const Inputs<float>& inputs) const override;
   Matrix<double> outline_tested(const Fold<float>& fold, ThreadPool& pool) override;
+  Index stored_rows() const override { return rows_.cols; }
   std::vector<double> relevances(In<float> features) const override;
   void serialize(const Node& node, const InputShape& shape, ThreadPool& pool) override;
 

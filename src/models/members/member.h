@@ -25,6 +25,8 @@ class Member {
   virtual Index components() const = 0;
   virtual void predict(const Inputs<float>& inputs, const Prediction& out) const = 0;
   virtual void serialize(const Node& node, const InputShape& shape, ThreadPool& pool) = 0;
+  // How many training rows could be read back from it.
+  virtual Index stored_rows() const { return 0; }
   // How much the target varies along each feature, over a sample. Empty if it cannot tell.
   virtual std::vector<double> relevances(In<float> /*features*/) const { return {}; }
 };
@@ -42,6 +44,8 @@ struct Spikes {
 // What one copy is trained from.
 struct MemberTask {
   const Fold<float>& fold;
+  // The rows as all folds share them, without target encodings.
+  const RowStore<float>& shared_rows;
   const Spikes& spikes;
   // How much of each feature a network starts with. Zero drops one.
   std::span<const double> gains;

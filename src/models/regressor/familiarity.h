@@ -33,6 +33,7 @@ class Familiarity {
   // The same, and above every held-out score for a row with an unreadable cell.
   void score_cells(double* out, In<double> cells, const FeatureMap& map) const;
   double p_value(double score) const { return ranks_.p_value(score); }
+  Index stored_rows() const { return encoder_.stored_rows(); }
   void calibrate(std::vector<double> scores) { ranks_ = Calibrator(std::move(scores)); }
 
   // Fills in the last component. It is broad, and gains weight as a row becomes unfamiliar. Unlike

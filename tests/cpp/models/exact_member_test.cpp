@@ -11,7 +11,7 @@ namespace {
 using namespace fixtures;
 
 ExactMember trained(const Fold<float>& fold, ThreadPool& pool) {
-  return {{.bins = 4, .steps = 30, .batch = 100}, {fold, {}, {}, 1, {}}, pool};
+  return {{.bins = 4, .steps = 30, .batch = 100}, {fold, *fold.rows, {}, {}, 1, {}}, pool};
 }
 
 TEST(ExactMember, AWeightOfTwoCountsAsTwoRows) {

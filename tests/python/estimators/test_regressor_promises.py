@@ -135,9 +135,9 @@ def test_weights_and_groups_may_name_columns_that_are_then_no_features(random):
     [
         ({"sample_weight": [1, 1, -2, 1, 1, 1]}, "sample_weight"),
         ({"sample_weight": [1, 1, np.inf, 1, 1, 1]}, "sample_weight"),
-        ({"sample_weight": [1, 1, 1]}, "sample_weight has 3 weights for 6 rows"),
+        ({"sample_weight": [1, 1, 1]}, "sample_weight has 3 values for 6 rows"),
         ({"sample_weight": [0] * 6}, "every sample_weight is zero"),
-        ({"groups": [1, 2]}, "2 groups for 6 rows"),
+        ({"groups": [1, 2]}, "groups has 2 values for 6 rows"),
     ],
 )
 def test_bad_weights_and_groups_are_named(random, arguments, message):
