@@ -5,6 +5,7 @@ option(ASKANCE_PYTHON "Build the Python module" OFF)
 option(ASKANCE_TESTS "Build the C++ tests and benchmarks" OFF)
 option(ASKANCE_FUZZ "Build the model loader's fuzzer (needs clang)" OFF)
 set(ASKANCE_GTEST_SOURCE "" CACHE PATH "GoogleTest's sources, if its installed library won't link")
+set(ASKANCE_TEST_FOLDERS "" CACHE STRING "Only the C++ tests of these folders, such as table|store")
 set(ASKANCE_SANITIZERS "" CACHE STRING "As for -fsanitize, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)

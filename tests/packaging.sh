@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the source distribution, a wheel and a git URL, each into a clean environment outside the
 # checkout, and runs both jobs. It compiles twice, so CI leaves it out; run it before a release.
+#   tests/packaging.sh [LATER_PYTHON...]
 source "$(dirname "$0")/../scripts/setup.sh"
 unset PYTHONPATH
 work=$(mktemp -d)
@@ -11,7 +12,7 @@ tools/bin/pip install -q uv
 uv() { tools/bin/uv --quiet "$@"; }
 
 check() {
-  uv venv --clear --python tools/bin/python clean
+  uv venv --clear --python "${2:-tools/bin/python}" clean
   uv pip install --python clean/bin/python "$1"
   clean/bin/askance detect "$root/examples/payments.csv" -o scored.csv
   clean/bin/askance fit "$root/examples/flats.csv" --target price --effort fast -o flats.askance
@@ -27,4 +28,6 @@ if ldd clean/lib/*/site-packages/askance/_core*.so | grep -Ev 'vdso|ld-linux|lib
   echo "The wheel needs the libraries above." >&2
   exit 1
 fi
+# Built by Python 3.12 or later, the wheel is on the stable ABI, and must work in any later one.
+for later in "$@"; do check dist/*-abi3-*.whl "$later"; done
 check "git+file://$root"

@@ -12,6 +12,7 @@ namespace {
 
 // The digits U+FF10 to U+FF19 are these two bytes, and then 0x90 to 0x99.
 constexpr std::string_view kWideDigitPrefix = "\xef\xbc";
+constexpr std::string_view kWidePoint = "\uff0e";
 
 // The digit's ASCII character, or 0 if none is next.
 char take_digit(Scanner& in) {
@@ -29,7 +30,9 @@ bool skip_spacer(Scanner& in) {
   return in.skip(" '") || in.skip_word({"\u00a0", "\u202f", "\u2009", "\u2019"});
 }
 
-bool skip_minus(Scanner& in) { return in.skip("-") || in.skip_word({"\u2212", "\u2013"}); }
+bool skip_minus(Scanner& in) {
+  return in.skip("-") || in.skip_word({"\u2212", "\u2013", "\uff0d"});
+}
 
 // $, US$, EUR and so on
 std::string_view take_currency(Scanner& in) {
@@ -54,7 +57,9 @@ std::string_view take_digits_and_marks(Scanner& in) {
   for (;;) {
     while (take_digit(ahead) != 0) any = true;
     Scanner next = ahead;
-    if (!next.skip(".,") && !(any && skip_spacer(next) && at_digit(next))) break;
+    if (!next.skip(".,") && !next.skip_word({kWidePoint}) &&
+        !(any && skip_spacer(next) && at_digit(next)))
+      break;
     ahead = next;
   }
   if (Scanner exponent = ahead; exponent.skip("eE")) {
@@ -140,7 +145,7 @@ std::optional<double> NumberText::value(char decimal) const {
     if (group != 3 && !(group == 2 && decimal == '.' && in.rest.starts_with(',')))
       return std::nullopt;
   }
-  if (in.skip({&decimal, 1})) plain += '.';
+  if (in.skip({&decimal, 1}) || in.skip_word({kWidePoint})) plain += '.';
   copy_digits();
   if (in.rest.find_first_of(".,") != std::string_view::npos) return std::nullopt;
   const std::optional<double> value = parse_plain_number(plain.append(in.rest));

@@ -83,7 +83,8 @@ ValueTally tally_numbers(const TextCounts& texts, const std::string& unit, bool 
       for (const int c : {0, 1}) {
         const bool whole =
             number->digits.find_first_of(c == 0 ? ".eE" : ",eE") == std::string_view::npos;
-        if (readings[c] && !(whole && std::abs(*readings[c]) <= kInt64Limit))
+        if (readings[c] && !(whole && std::trunc(*readings[c]) == *readings[c] &&
+                             std::abs(*readings[c]) <= kInt64Limit))
           tally.layout[c] = ValueLayout::kDecimal;
       }
     } else if (const std::optional<double> seconds = parse_clock(text)) {

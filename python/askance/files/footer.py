@@ -10,7 +10,7 @@ from .shapes import SAMPLE_ROWS, Rows, count_in, shapes_of, value_columns
 
 _TOTAL_LABEL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|totale|totaal):?")
 # "Source: ...", "* Provisional", "1) Provisional", "(200 rows)", "# End"
-_NOTE_START = re.compile(r"(?:\w[\w ]*: |[*#†‡©]|\(?\w\) |\(\d+ \w|\[\w\] )")
+_NOTE_START = re.compile(r"(?:\w[\w ]*: |[*#†‡©`]|\(?\w\) |\(\d+ \w|\[\w\] )")
 
 
 def find_footer(

@@ -135,9 +135,9 @@ def _continues_header(rows: Rows, shape: str, below: Sequence[int], valued: Sequ
     """Whether the first row of `below` holds units, questions or the lower names of a header."""
     if "v" in shape:
         return False
-    words, dashes = count_in("w", shape, valued), count_in("g", shape, valued)
-    # A single word is more likely an unreadable cell, unless dashes stand for the other units.
-    if words >= 2 or (words == shape.count("w") == 1 and dashes >= 2):
+    words = count_in("w", shape, valued)
+    # A single word is more likely an unreadable cell, unless the row holds nothing else.
+    if words >= 2 or (words == shape.count("w") == 1 and len(valued) >= 3):
         return True
     # Or unless the row is out of place in the columns of few levels too.
     foreign = []

@@ -44,7 +44,7 @@ SPELLINGS = {
     "export details": ("Exported,2024-05-01\nBy,Ann\n" + CLEAN, "Exported"),
     "group names": ("Who,,What,,\n" + CLEAN, "Who"),
     "units": (HEADER + ",,EUR,yes or no,UTC\n" + BODY, "row 2"),
-    "one unit": (HEADER + ",,$,-,-\n" + BODY, "row 2"),
+    "one unit": (HEADER + ",,$,-,\n" + BODY, "row 2"),
     "empty rows": (HEADER + "\n" + BODY.replace("345", " \n,,,,\n345"), "rows 2, 5, 6"),
     "totals": (CLEAN + "Total,,1240.25,,\n", "row 6"),
     "trailing separator": (CLEAN.replace("\n", ",\n"), "column 6"),

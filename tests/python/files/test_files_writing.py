@@ -24,6 +24,12 @@ def written(tmp_path):
     return write_to
 
 
+def test_text_that_looks_like_a_workbooks_markup_stays_text(tmp_path):
+    (tmp_path / "t.csv").write_text("n,text\n1,<r>a</r>\n")
+    write([(read(str(tmp_path / "t.csv")), pl.DataFrame())], str(tmp_path / "o.xlsx"), protected=[])
+    assert read(str(tmp_path / "o.xlsx")).original.rows() == [(1, "<r>a</r>")]
+
+
 def test_a_csv_keeps_the_users_text_and_dialect(read_content, written, capsysbinary):
     source = read_content(GERMAN)
     text = "id;x;cost;day;score\n007;1,50;5 €;31.01.2024;-0,5\n008;-2,00;-6 €;01.02.2024;2,25\n"
