@@ -127,7 +127,7 @@ FormatEvidence examine_texts(const TextCounts& texts, const ColumnFormat& known,
     (is_missing(text, known) ? blanks : filled).emplace_back(trimmed(text), rows);
   }
   for (const auto& [text, rows] : filled)
-    with_digits += has_digit(text) || parse_plain_number(text) ? rows : 0;
+    with_digits += has_digit(text) || split_number(text) ? rows : 0;
   if (known.kind == ColumnKind::kNumber)
     return evidence_of(tally_numbers(filled, known.unit), known, binding);
   if (known.kind == ColumnKind::kTime)

@@ -103,7 +103,8 @@ def test_scripts(read_content, word, encoding):
     ],
 )
 def test_a_few_words_that_fill_a_long_table(read_content, words, encoding):
-    text = "a,b\n" + "".join(f"{word},{i}\n" for i, word in enumerate(words.split() * 150))
+    rows = zip(words.split() * 150, ["pen", "ink", "book"] * 150, strict=True)
+    text = "a,item\n" + "".join(f"{word},{item}\n" for word, item in rows)
     assert read_content(text.encode(encoding)).original["a"][:3].to_list() == words.split()
 
 
