@@ -16,6 +16,13 @@ struct StackingRecipe {
   double bias_precision = 1;
   // Noise is assumed only if it gains this much likelihood, which chance gives one table in 100.
   double min_noise_gain = 2.7;
+  // Models that trained on noisy labels are too timid about the clean ones, by about this factor.
+  // Where the classes lie apart, "sure, but noisy" and "timid" fit the labels equally well. The
+  // first is then assumed (the anchor points of Patrini et al., 2017), unless it loses as much
+  // likelihood as above.
+  double noisy_sum = 3;
+  // A class lies apart if most of its rows have a clean chance of this or more.
+  double certain = 0.99;
   double first_noise = 0.05;
   // With more, "probably wrong" could not be told from "hard to predict".
   double max_noise = 0.4;
@@ -53,8 +60,9 @@ std::vector<double> bounded_newton_step(In<double> curvature, std::vector<double
 // from the classes' shares, so that no weight and no bias is the model that knows nothing.
 class StackingProblem {
  public:
-  StackingProblem(const HeldOutLogits& held_out, std::span<const double> shares)
+  StackingProblem(const HeldOutLogits& held_out, std::span<const double> shares, double prior_sum)
       : held_out_(held_out),
+        prior_weight_(prior_sum / static_cast<double>(held_out.logits.size())),
         models_(std::ssize(held_out.logits)),
         classes_(std::ssize(shares)),
         rows_(std::min(std::ssize(held_out.labels), kRecipe.max_logits / classes_)) {
@@ -65,7 +73,7 @@ class StackingProblem {
   // The fit and its log-posterior, from the given noise. None stays none.
   std::pair<ClassCalibration, double> solve(double noise) const {
     std::vector<double> point(models_ + classes_);
-    std::fill_n(point.begin(), models_, 1 / static_cast<double>(models_));
+    std::fill_n(point.begin(), models_, prior_weight_);
     double value = log_posterior(point, noise);
     for (Index round = 0; round < kRecipe.max_rounds; ++round) {
       const double before = value;
@@ -81,6 +89,16 @@ class StackingProblem {
       if (value - before < kRecipe.tolerance) break;
     }
     return {calibration_at(point, noise), value};
+  }
+
+  // One class would not do: the commonest is certain wherever the others are taken for noise.
+  bool has_two_classes_apart(const ClassCalibration& calibration) const {
+    const ScratchScope scope;
+    const View<double> clean = calibration.clean_chances(logits_);
+    std::vector<Index> majorities(classes_);
+    for (Index i = 0; i < rows_; ++i)
+      majorities[held_out_.labels[i]] += clean[held_out_.labels[i]][i] >= kRecipe.certain ? 1 : -1;
+    return std::ranges::count_if(majorities, [](Index lead) { return lead > 0; }) >= 2;
   }
 
  private:
@@ -102,7 +120,7 @@ class StackingProblem {
   }
 
   double from_prior(std::span<const double> point, Index a) const {
-    return point[a] - (a < models_ ? 1 / static_cast<double>(models_) : 0);
+    return point[a] - (a < models_ ? prior_weight_ : 0);
   }
 
   double prior_slope(std::span<const double> point, Index a) const {
@@ -173,6 +191,7 @@ class StackingProblem {
   }
 
   const HeldOutLogits& held_out_;
+  double prior_weight_;
   Index models_;
   Index classes_;
   Index rows_;
@@ -182,10 +201,11 @@ class StackingProblem {
 
 ClassCalibration::ClassCalibration(const HeldOutLogits& held_out,
                                    std::span<const double> class_shares) {
-  const StackingProblem problem(held_out, class_shares);
-  const auto [plain, plain_value] = problem.solve(0);
-  const auto [noisy, noisy_value] = problem.solve(kRecipe.first_noise);
-  *this = noisy_value > plain_value + kRecipe.min_noise_gain ? noisy : plain;
+  const auto [plain, plain_value] = StackingProblem(held_out, class_shares, 1).solve(0);
+  const StackingProblem sharpened(held_out, class_shares, kRecipe.noisy_sum);
+  const auto [noisy, noisy_value] = sharpened.solve(kRecipe.first_noise);
+  const double needed = (sharpened.has_two_classes_apart(noisy) ? -1 : 1) * kRecipe.min_noise_gain;
+  *this = noisy_value > plain_value + needed ? noisy : plain;
 }
 
 View<double> ClassCalibration::clean_chances(std::span<const View<const float>> logits) const {

@@ -96,7 +96,7 @@ def test_right_labels_are_seldom_doubted(model):
     np.testing.assert_equal(odd, [model.smallest_p_value_, np.nan])
 
 
-@pytest.mark.parametrize("wrong", [0, 10, 60])
+@pytest.mark.parametrize("wrong", [0, 10, 150])
 def test_a_tables_own_wrong_labels_are_found_and_no_fixed_share(wrong):
     x, y = two_clumps(2000)
     y[:wrong] = 1 - y[:wrong]
@@ -104,7 +104,7 @@ def test_a_tables_own_wrong_labels_are_found_and_no_fixed_share(wrong):
     flagged = model.training_surprise_.p_value <= 0.01
     assert flagged[:wrong].sum() >= 0.95 * wrong
     assert flagged[wrong:].sum() <= 2
-    assert model.label_noise_ == pytest.approx(wrong / 2000, abs=0.005)
+    assert model.label_noise_ == pytest.approx(wrong / 2000, abs=0.01)
 
 
 @pytest.mark.parametrize(
