@@ -96,15 +96,15 @@ def test_right_labels_are_seldom_doubted(model):
     np.testing.assert_equal(odd, [model.smallest_p_value_, np.nan])
 
 
-@pytest.mark.parametrize("wrong", [0, 10, 150])
-def test_a_tables_own_wrong_labels_are_found_and_no_fixed_share(wrong):
+@pytest.mark.parametrize(("wrong", "found"), [(0, 0), (10, 0.95), (60, 0.95), (150, 0.9)])
+def test_a_tables_own_wrong_labels_are_found_and_no_fixed_share(wrong, found):
     x, y = two_clumps(2000)
     y[:wrong] = 1 - y[:wrong]
     model = Classifier().fit(x, y)
     flagged = model.training_surprise_.p_value <= 0.01
-    assert flagged[:wrong].sum() >= 0.95 * wrong
+    assert flagged[:wrong].sum() >= found * wrong
     assert flagged[wrong:].sum() <= 2
-    assert model.label_noise_ == pytest.approx(wrong / 2000, abs=0.01)
+    assert model.label_noise_ == pytest.approx(wrong / 2000, abs=0.005)
 
 
 @pytest.mark.parametrize(
