@@ -14,9 +14,9 @@ namespace askance {
 /// Rows are known by their `positions` in the whole table, so that it can be scored in parts.
 class CrossFitRegressor {
  public:
-  /// `rows` is the table or a sample of it, at ascending `positions`. No target is NaN.
-  static CrossFitRegressor fit(const Table& rows, std::span<const double> target,
-                               std::span<const Index> positions,
+  /// `data` is the table or a sample of it, at ascending `positions`. No target is NaN. Rows of one
+  /// group share a fold.
+  static CrossFitRegressor fit(const Dataset& data, std::span<const Index> positions,
                                const RegressorOptions& options = {}, const Runtime& runtime = {},
                                const MemberDelegate& delegate = {});
 

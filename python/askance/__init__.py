@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from ._check import check
     from ._commands.detecting import detect
     from ._commands.evaluating import evaluate
+    from ._commands.fitting import calibrate, fit
+    from ._commands.models import describe
+    from ._commands.predicting import predict
     from ._core import instruction_sets, use_instruction_set
     from ._drift import Drift, drift
     from ._findings import Findings
@@ -36,14 +39,18 @@ __all__ = [
     "Findings",
     "Regressor",
     "baselines",
+    "calibrate",
     "check",
     "crps_scorer",
+    "describe",
     "detect",
     "drift",
     "evaluate",
+    "fit",
     "instruction_sets",
     "load",
     "plot",
+    "predict",
     "read_table",
     "use_instruction_set",
 ]
@@ -61,13 +68,17 @@ _MODULES = {
     "Findings": "_findings",
     "GPVAE": "autoencoder",
     "Regressor": "_scikit",
+    "calibrate": "_commands.fitting",
     "check": "_check",
     "crps_scorer": "_scikit",
+    "describe": "_commands.models",
     "detect": "_commands.detecting",
     "drift": "_drift",
     "evaluate": "_commands.evaluating",
+    "fit": "_commands.fitting",
     "instruction_sets": "_core",
     "load": "_loading",
+    "predict": "_commands.predicting",
     "read_table": "_inputs",
     "use_instruction_set": "_core",
 }

@@ -1,7 +1,7 @@
 """`askance.check`: the cells of a table that are probably wrong."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+import os
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,20 +9,22 @@ import polars as pl
 
 from . import _core
 from ._column_format import ColumnFormat
+from ._commands.checking import check_table
+from ._commands.defaults import TOP_ROWS
+from ._commands.streaming import NOWHERE, Destination
 from ._commands.training import FitSettings, _listed
 from ._estimator import Names
-from ._findings import Details, Findings, by_cause
+from ._findings import Findings
 from ._inputs import Input, Reader, open_table
 from ._inputs.reader import is_path
 from ._running import Seed, options_json, seed_of, threads_of
 from ._sampling import Reservoir, fit_sample_size, random_keys
 from ._tables import TableLike, to_table
-from .report.scored_rows import Totals
+from .files.names import SAVED_INDEX
 
 FIX_CONFIDENCE = 0.9
 """A correction is made if it is at least this likely to be exactly right."""
 
-_LISTED_ROWS = 1000
 _ENGINE_SCHEMA = pl.Schema(
     {"row": pl.Int64, "column": pl.Int64}
     | dict.fromkeys(("value", "expected", "kind"), pl.String)
@@ -38,6 +40,9 @@ def check(
     categorical: Names = None,
     random_state: Seed = None,
     n_jobs: int | None = None,
+    output: str | os.PathLike[str] | None = None,
+    fixed: str | os.PathLike[str] | None = None,
+    top: int = TOP_ROWS,
     **flags: Any,
 ) -> Findings:
     """Finds the cells that are probably wrong, and what they should be. It needs no labels.
@@ -47,6 +52,10 @@ def check(
     table : any table, or the path of a file, which may be larger than memory.
     normal : a table or a path whose rows say what is usual. By default `table` itself does.
     ignore, categorical, random_state, n_jobs : as for `Detector`.
+    output : a file to write the cells to.
+    fixed : a file to write a copy of the table to, with the corrections that are at least 90%
+        likely to be exactly right. `table` itself is never changed.
+    top : how many of the surest rows to keep for printing.
     **flags : for reading files, as for `read_table`.
 
     Returns
@@ -61,7 +70,9 @@ def check(
     >>> found.cells.sort("confidence", descending=True).head(20)
     """
     settings = FitSettings(ignore, categorical, random_state, n_jobs)
-    return TableCheck(table, normal, settings, flags).findings()
+    cells = Destination.checked(output, table, normal)
+    copy = Destination.checked(fixed, table, normal, None if output == "-" else output)
+    return TableCheck(table, normal, settings, flags).findings(cells, copy, top)
 
 
 class CheckedPart(NamedTuple):
@@ -102,6 +113,7 @@ class TableCheck:
         self._cells = cells = to_table(self.sample, as_written=True)
         usual = None if self.normal is None else to_table(self.normal, as_written=True)
         options = settings.for_table(self.sample)
+        options["ignore"] += filter(SAVED_INDEX.fullmatch, self.sample.typed.columns)
         del options["n_jobs"]
         self._checker = _core.Checker.fit(self._run, cells, usual, options_json(options, cells))
 
@@ -121,48 +133,9 @@ class TableCheck:
             yield CheckedPart(part, cells)
 
     def findings(
-        self, consume: Callable[[Iterator[CheckedPart]], None] = lambda _: None
+        self, output: Destination = NOWHERE, fixed: Destination = NOWHERE, top: int = TOP_ROWS
     ) -> Findings:
-        """One pass, whose parts `consume` may write out. A large file's cells are not kept."""
-        surest = Reservoir(_LISTED_ROWS, _take, _joined)
-        whole: list[CheckedPart] = []
-        causes, totals = by_cause([]), Totals(0, 0, 0)
-
-        def parts() -> Iterator[CheckedPart]:
-            nonlocal causes, totals
-            for part in self.parts():
-                if self.reader.in_memory:
-                    whole.append(part)
-                else:
-                    local, scores = _among(*part), np.zeros(len(part.rows))
-                    np.maximum.at(scores, local["row"].to_numpy(), local["confidence"].to_numpy())
-                    surest.add(part, -scores)
-                    causes, rows = by_cause([causes, part.cells]), totals.rows + len(scores)
-                    totals = Totals(rows, rows, totals.flagged + int(np.count_nonzero(scores)))
-                yield part
-
-        stream = parts()
-        consume(stream)
-        for _ in stream:
-            pass
-        if whole:
-            return self._findings_of(whole[0])
-        shown = self._findings_of(surest.kept())
-        scored = replace(shown._strangest, whole=totals)
-
-        def page(findings: Findings) -> str:
-            from .report.anomalies import cells_page  # Matplotlib is slow to import
-
-            return cells_page(self.reader.name, scored, findings.causes)
-
-        def details() -> Iterator[Details]:
-            for part in self.parts():
-                yield Details(self._findings_of(part).rows, part.cells.drop("fix_confidence"))
-
-        return Findings(scored, details, page, self.inputs, causes)
-
-    def _findings_of(self, part: CheckedPart) -> Findings:
-        return Findings.of_cells(part.rows, _among(*part), self.inputs)
+        return check_table(self, output, fixed, top)
 
 
 class _Sample:
@@ -192,16 +165,6 @@ def _surveyed(
 def _among(rows: Input, cells: pl.DataFrame) -> pl.DataFrame:
     """The cells, with `row` as a position among these rows and not in the whole table."""
     return cells.with_columns(row=np.searchsorted(rows.source.positions, cells["row"].to_numpy()))
-
-
-def _take(part: CheckedPart, rows: Any) -> CheckedPart:
-    kept = part.rows[rows]
-    return CheckedPart(kept, part.cells.filter(np.isin(part.cells["row"], kept.source.positions)))
-
-
-def _joined(parts: list[CheckedPart]) -> CheckedPart:
-    rows, cells = zip(*parts, strict=True)
-    return CheckedPart(Input.joined(list(rows)), pl.concat(cells))
 
 
 def _as_type(texts: pl.Series, dtype: pl.DataType) -> pl.Series:

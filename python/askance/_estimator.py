@@ -106,6 +106,14 @@ class Estimator:
             name: getattr(self, name) for name in sorted(inspect.signature(type(self)).parameters)
         }
 
+    def _ignoring(self, *given: Any) -> Any:
+        """`ignore`, and those of `given` that name columns, such as the weights."""
+        ignore: Any = self._parameters()["ignore"]
+        if not (named := [name for name in given if isinstance(name, str)]):
+            return ignore
+        own = [] if ignore is None else [ignore] if isinstance(ignore, str | int) else ignore
+        return list(dict.fromkeys([*own, *named]))
+
     def _saved(self) -> Any:
         return self._fitted
 

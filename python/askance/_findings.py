@@ -2,38 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
+from ._causes import CELL_SCHEMA, LISTED_ROWS, by_cause, in_words, shortlist
+from ._commands.defaults import TOP_ROWS
 from ._inputs import Input
-from ._sampling import Rows
+from ._names import ColumnChange
 from .files import atomic_output
-from .report.scored_rows import CellFinding, Reason, ScoredRows
-
-_CELL_SCHEMA = pl.Schema(
-    {"row": pl.Int64}
-    | dict.fromkeys(("column", "value", "expected", "kind"), pl.String)
-    | {"confidence": pl.Float64, "reason": pl.String}
-)
-_CAUSES = {
-    "missing": "is missing",
-    "unreadable": "cannot be read",
-    "new level": "has a new level",
-    "unusual": "is unusual",
-    "sentinel": "has a code for unknown",
-    "misspelling": "is misspelt",
-    "variant": "is a variant of a common value",
-    "format": "breaks the format",
-    "contradiction": "contradicts its row",
-    "decimal point": "has a misplaced decimal point",
-    "sign": "has the wrong sign",
-    "unit": "is in another unit",
-    "outlier": "is far from what is expected",
-    "repeated": "repeats an earlier row",
-}
+from .files.display import cell_text, counted
+from .report.scored_rows import ScoredRows, Totals
 
 
 class Details(NamedTuple):
@@ -41,6 +23,7 @@ class Details(NamedTuple):
 
     rows: pl.DataFrame
     cells: pl.DataFrame
+    answers: pl.DataFrame | None = None
 
     @classmethod
     def of(cls, scored: ScoredRows) -> Self:
@@ -55,13 +38,54 @@ class Details(NamedTuple):
             rows["reason"] = texts.clear(len(scored.scores)).scatter(flagged, texts)
         pairs = zip(scored.source.positions[flagged].tolist(), reasons, strict=True)
         cells = [(row, *cell) for row, reason in pairs for cell in reason.cells]
-        return cls(pl.DataFrame(rows), pl.DataFrame(cells, _CELL_SCHEMA, orient="row"))
+        return cls(
+            pl.DataFrame(rows), pl.DataFrame(cells, CELL_SCHEMA, orient="row"), scored.answers
+        )
+
+
+class Tally:
+    """What is kept of a table that passes in parts: counts, causes, and the rows to show."""
+
+    def __init__(self, top: int) -> None:
+        self._top = top
+        self.totals, self.causes = Totals(0, 0, 0), by_cause([])
+        self.rows: Input | None = None
+        self.cells, self._scores = pl.DataFrame(schema=CELL_SCHEMA), np.empty(0)
+        self.first: list[tuple[Input, pl.DataFrame]] = []
+        """The first rows, with their predictions."""
+
+    def add(self, part: Input, details: Details) -> None:
+        room = min(max(self._top, LISTED_ROWS) - self.totals.rows, len(part))
+        if details.answers is not None and room > 0:
+            self.first.append((part[np.arange(room)], details.answers[:room]))
+        scores = details.rows["anomaly_score"]
+        flagged = details.rows.get_column("is_anomaly", default=pl.Series([False])).sum()
+        counts = len(part), scores.count(), int(flagged)
+        self.totals = Totals(*(a + b for a, b in zip(self.totals, counts, strict=True)))
+        self.causes = by_cause([self.causes, details.cells])
+        rows = part if self.rows is None else Input.joined([self.rows, part])
+        every, cells = (
+            np.r_[self._scores, scores.to_numpy()],
+            pl.concat([self.cells, details.cells]),
+        )
+        kept = shortlist(rows.source.positions, every, cells, self._top)
+        self.rows, self._scores = rows[kept], every[kept]
+        self.cells = cells.filter(np.isin(cells["row"], self.rows.source.positions))
 
 
 class Findings:
-    """What `askance.detect` or `askance.check` found in a table.
+    """What `askance.detect`, `askance.check` or `askance.predict` found in a table.
 
     A file that is too large for memory is read again when `rows` or `cells` is first asked for.
+
+    Attributes
+    ----------
+    causes : findings that share a column and a kind, the commonest first: `cause` in words,
+        `column`, `kind`, `count`, and one `example` with its `row`. Changed columns come first.
+    changed_columns : the columns that only one of the table and its reference has, each with a
+        `kind` ("absent", "added" or "renamed"), its `column` and, if it is renamed, a `new_name`.
+    flagged : how many rows were flagged.
+    far_above_alpha : whether that is far more than false alarms explain.
 
     Examples
     --------
@@ -73,39 +97,21 @@ class Findings:
 
     def __init__(
         self,
-        strangest: ScoredRows,
+        shown: ScoredRows,
+        tally: Tally,
         parts: Callable[[], Iterable[Details]],
         page: Callable[["Findings"], str],
         inputs: Sequence[str] = (),
-        cells_by_cause: pl.DataFrame | None = None,
+        changed_columns: Sequence[ColumnChange] = (),
     ) -> None:
-        """`strangest` has the rows to show. No report may replace one of the files `inputs`."""
-        self._strangest, self._parts, self._page = strangest, parts, page
-        self._inputs, self._cells_by_cause = inputs, cells_by_cause
-
-    @classmethod
-    def of_cells(cls, table: Input, cells: pl.DataFrame, inputs: Sequence[str] = ()) -> "Findings":
-        """From a frame like `cells`. A row's score is the highest confidence among its cells."""
-        cells = cells.select(list(_CELL_SCHEMA)).cast(_CELL_SCHEMA)
-        found: dict[int, list[CellFinding]] = {}
-        for row, *cell in cells.sort("confidence", descending=True, maintain_order=True).rows():
-            found.setdefault(row, []).append(CellFinding(*cell))
-        scores = np.zeros(len(table))
-        scores[list(found)] = [row[0].confidence for row in found.values()]
-
-        def explain(rows: Rows) -> list[Reason]:
-            each = (found.get(row, []) for row in rows.tolist())
-            return [Reason("; ".join(cell.reason for cell in row), tuple(row)) for row in each]
-
-        def page(findings: Findings) -> str:
-            from .report.anomalies import cells_page  # Matplotlib is slow to import
-
-            return cells_page(table.name, scored, findings.causes)
-
-        marked = np.isin(np.arange(len(table)), list(found))
-        scored = ScoredRows(table.source, scores, explain=explain, marked=marked)
-        details = [Details(Details.of(scored).rows, cells)]
-        return cls(scored, lambda: details, page, [table.label, *inputs])
+        """`shown` are the tally's rows. No report may replace one of the files `inputs`."""
+        self._shown = replace(shown, whole=tally.totals)
+        self._parts, self._page, self._inputs = parts, page, inputs
+        self._first = tally.first
+        self.changed_columns = list(changed_columns)
+        self.causes = in_words(tally.causes, changed_columns, tally.totals.rows)
+        self.flagged = tally.totals.flagged
+        self.far_above_alpha = self._shown.far_above_alpha
 
     @property
     def rows(self) -> pl.DataFrame:
@@ -119,24 +125,52 @@ class Findings:
         text, `kind`, `confidence` and `reason`."""
         return self._details.cells
 
-    @cached_property
-    def causes(self) -> pl.DataFrame:
-        """Findings that share a column and a kind, the commonest first: `cause` in words,
-        `column`, `kind`, `count`, and one `example` with its `row`."""
-        grouped = self._cells_by_cause
-        if grouped is None:
-            grouped = by_cause(part.cells for part in self._parts())
-        phrase = pl.col("kind").replace_strict(
-            _CAUSES, default=pl.format("({})", "kind"), return_dtype=pl.String
-        )
-        return grouped.sort(["count", "column", "kind"], descending=[True, False, False]).select(
-            pl.concat_str("column", phrase, separator=" ", ignore_nulls=True).alias("cause"),
-            *("column", "kind", "count", pl.col("reason").alias("example"), "row"),
-        )
+    @property
+    def predictions(self) -> pl.DataFrame | None:
+        """From `predict` with a model of a target, the columns that it adds. Otherwise None."""
+        return self._details.answers
 
     def summary(self) -> str:
-        """One sentence, such as "Flagged 12 of 1,000 rows, at a false-alarm rate of 1%."."""
-        return self._strangest.summary()
+        """A sentence such as "Flagged 12 of 1,000 rows, at a false-alarm rate of 1%.", and another
+        if that is far more than chance explains, or if columns have changed."""
+        changed = f" {counted(len(self.changed_columns), 'column')} changed."
+        return self._shown.summary() + (changed if self.changed_columns else "")
+
+    def to_dict(self, top: int = TOP_ROWS) -> dict[str, Any]:
+        """What `--json` prints: the counts, all causes, and the `top` strangest flagged rows.
+
+        Examples
+        --------
+        >>> askance.check("orders.csv").to_dict()["causes"][0]["cause"]
+        'city is misspelt'
+        """
+        shown = self._shown
+        rows = shown.strangest(top)
+        rows = rows[shown.flagged[rows]] if shown.explain or self._first else rows
+        names = shown.source.original[shown.identifier] if shown.identifier else None
+        findings = [
+            {
+                "row": int(shown.source.positions[row]),
+                "file_row": shown.source.row_numbers[row],
+                "id": None if names is None else cell_text(names[row]),
+                "anomaly_score": float(shown.scores[row]),
+                "p_value": None if shown.p_values is None else float(shown.p_values[row]),
+                "reason": reason.text,
+                "cells": [cell._asdict() for cell in reason.cells],
+            }
+            for row, reason in zip(rows.tolist(), shown.reasons(rows), strict=True)
+        ]
+        predicted = {"predictions": self._first_rows()[1][:top].to_dicts()} if self._first else {}
+        return {
+            "summary": self.summary(),
+            **shown.totals._asdict(),
+            "alpha": None if shown.p_values is None else shown.alpha,
+            "far_above_alpha": self.far_above_alpha,
+            "changed_columns": [change._asdict() for change in self.changed_columns],
+            "causes": self.causes.to_dicts(),
+            "findings": findings,
+            **predicted,
+        }
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Writes one self-contained HTML page to `path`, whole or not at all."""
@@ -147,24 +181,14 @@ class Findings:
 
     @cached_property
     def _details(self) -> Details:
-        rows, cells = zip(*self._parts(), strict=True)
-        return Details(pl.concat(rows), pl.concat(cells))
-
-
-def by_cause(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    """Counts cells by column and kind, and keeps the surest of each. It takes its own results too,
-    so that memory does not grow with the cells."""
-    grouped = pl.DataFrame(schema=_CELL_SCHEMA).with_columns(count=pl.lit(1, pl.Int64))
-    for cells in frames:
-        counted = cells if "count" in cells else cells.with_columns(count=pl.lit(1, pl.Int64))
-        grouped = (
-            pl.concat([grouped, counted.select(grouped.columns)])
-            .sort(["confidence", "row"], descending=[True, False])
-            .group_by("column", "kind", maintain_order=True)
-            .agg(pl.exclude("count").first(), pl.col("count").sum())
-            .select(grouped.columns)
+        rows, cells, answers = zip(*self._parts(), strict=True)
+        return Details(
+            pl.concat(rows), pl.concat(cells), pl.concat(answers) if self._first else None
         )
-    return grouped
+
+    def _first_rows(self) -> tuple[Input, pl.DataFrame]:
+        rows, answers = zip(*self._first, strict=True)
+        return Input.joined(list(rows)), pl.concat(answers)
 
 
 def write_page(path: str | os.PathLike[str], page: str, inputs: Sequence[str]) -> None:

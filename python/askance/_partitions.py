@@ -24,7 +24,11 @@ def by_partition(method: Method) -> Method:
 
     @functools.wraps(method)
     def mapped(*arguments: Any, **named: Any) -> Any:
-        model, rows, *others = signature.bind(*arguments, **named).args if named else arguments
+        if named:
+            bound = signature.bind(*arguments, **named)
+            bound.apply_defaults()
+            arguments, named = bound.args, bound.kwargs
+        model, rows, *others = arguments
         if is_partitioned(rows):
             return dask_layer().map_rows(model, [method.__name__], rows, *others)
         return method(*arguments, **named)

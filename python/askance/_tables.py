@@ -94,8 +94,8 @@ def bad_weights(weights: Array) -> NDArray[np.intp]:
     return np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
 
 
-def weight_error(subject: str, place: str, weight: float) -> ValueError:
-    value = "missing" if np.isnan(weight) else f"{weight:g}"
+def weight_error(subject: str, place: str, weight: float | str) -> ValueError:
+    value = repr(weight) if isinstance(weight, str) else f"{weight:g}".replace("nan", "missing")
     return ValueError(f"{subject} must be finite and not negative, and in {place} it is {value}")
 
 

@@ -11,7 +11,7 @@ from ._estimator import Estimator, Names, warn
 from ._partitions import by_partition, dask_layer, is_partitioned
 from ._running import Seed
 from ._sampling import Rows
-from ._tables import Array, TableLike, to_groups, to_table, to_target
+from ._tables import Array, TableLike, to_groups, to_numbers, to_table
 from .explanation import Explanation
 
 
@@ -72,15 +72,22 @@ class Detector(Estimator):
             them. The false-alarm rate then holds for rows of new groups.
         labels : a review's verdict on each row: 1 for an anomaly, 0 for an ordinary row, and
             missing for the rest. The ranking moves toward the first kind and away from the second.
+            It may be the name of a column, which is then no feature.
 
         Returns
         -------
         The fitted detector.
         """
-        drawn = dask_layer().draw(self, X) if is_partitioned(X) else None
-        verdicts = np.empty(0) if labels is None else to_target(labels)
+        drawn, rows = None, X
+        if is_partitioned(X):
+            drawn = dask_layer().draw(self, X, groups=groups, labels=labels)
+            rows, groups, labels = drawn.sample, drawn.per_row["groups"], drawn.per_row["labels"]
         model, scores = self._call_fit(
-            to_table(drawn.sample if drawn else X), verdicts, np.empty(0), to_groups(groups, X)[0]
+            to_table(rows),
+            np.empty(0) if labels is None else to_numbers(labels, "labels", rows),
+            np.empty(0),
+            to_groups(groups, rows)[0],
+            ignore=self._ignoring(labels),
         )
         self.__dict__.pop("training_scores_", None)
         self._finish_fit(model)

@@ -8,8 +8,9 @@ namespace {
 std::span<const Index> positions_of(const Codes& codes) { return {codes.data(), codes.size()}; }
 
 // `train` is None, or as for `Regressor.fit_through`.
-CrossFitRegressor fit(const Run& run, Rows rows, const Vector& y, const Codes& positions,
-                      const nb::object& train, const std::string& json) {
+CrossFitRegressor fit(const Run& run, Rows rows, const Vector& y, const Vector& weights,
+                      const Codes& groups, const Codes& positions, const nb::object& train,
+                      const std::string& json) {
   const MemberDelegate delegate =
       train.is_none() ? MemberDelegate() : [&](const std::string& job, Index count) {
         const nb::gil_scoped_acquire hold;
@@ -19,7 +20,7 @@ CrossFitRegressor fit(const Run& run, Rows rows, const Vector& y, const Codes& p
         return results;
       };
   return released(run, [&](const Runtime& runtime) {
-    return CrossFitRegressor::fit(rows, span_of(y), positions_of(positions),
+    return CrossFitRegressor::fit(dataset_of(rows, y, weights, groups), positions_of(positions),
                                   parse<RegressorOptions>(json), runtime, delegate);
   });
 }
@@ -28,8 +29,9 @@ CrossFitRegressor fit(const Run& run, Rows rows, const Vector& y, const Codes& p
 
 void bind_cross_fitting(nb::module_& module) {
   nb::class_<CrossFitRegressor>(module, "CrossFitRegressor")
-      .def_static("fit", &fit, nb::arg("run"), nb::arg("rows"), nb::arg("y"), nb::arg("positions"),
-                  nb::arg("train").none(), nb::arg("options"))
+      .def_static("fit", &fit, nb::arg("run"), nb::arg("rows"), nb::arg("y"), nb::arg("weights"),
+                  nb::arg("groups"), nb::arg("positions"), nb::arg("train").none(),
+                  nb::arg("options"))
       .def_prop_ro("models", [](const CrossFitRegressor& self) { return self.models(); })
       .def("folds",
            [](const CrossFitRegressor& self, Rows rows, const Vector& y, const Codes& positions) {

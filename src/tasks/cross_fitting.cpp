@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "table/datasets.h"
 #include "table/row_groups.h"
 #include "tasks/fitted.h"
 #include "validation/calibrator.h"
@@ -122,10 +123,12 @@ struct CrossFitRegressor::State {
   Calibrator rest;  // of those that are not far
 };
 
-CrossFitRegressor CrossFitRegressor::fit(const Table& rows, std::span<const double> target,
-                                         std::span<const Index> positions,
+CrossFitRegressor CrossFitRegressor::fit(const Dataset& data, std::span<const Index> positions,
                                          const RegressorOptions& options, const Runtime& runtime,
                                          const MemberDelegate& delegate) {
+  check_dataset(data);
+  const Table& rows = data.table;
+  const std::span<const double> target = data.target;
   const Index count = rows.rows();
   require_one_each(rows, target, positions);
   require(count >= kRecipe.min_rows, "Checking '", options.target, "' against its own table needs ",
@@ -139,8 +142,8 @@ CrossFitRegressor CrossFitRegressor::fit(const Table& rows, std::span<const doub
   const Random random(options.seed);
   state->schema = Schema(rows, options, rounded, random.fork(0), pool);
   const std::vector<Split> splits =
-      group_splits(group_keys(MatchedTable(state->schema, rows), rounded, {}, pool), kRecipe.folds,
-                   (count + kRecipe.folds - 1) / kRecipe.folds, random.fork(1));
+      group_splits(group_keys(MatchedTable(state->schema, rows), rounded, data.groups, pool),
+                   kRecipe.folds, (count + kRecipe.folds - 1) / kRecipe.folds, random.fork(1));
 
   state->sampled.assign(positions.begin(), positions.end());
   std::vector<Index>& folds = state->sampled_folds;
@@ -161,8 +164,7 @@ CrossFitRegressor CrossFitRegressor::fit(const Table& rows, std::span<const doub
     for (Index fold = 0; fold < std::ssize(splits); ++fold) {
       const std::vector<Index> training =
           rows_where(count, [&](Index row) { return folds[row] != fold && !aside[row]; });
-      state->models.push_back(Regressor::fit(rows.select(training), gathered(target, training),
-                                             options, runtime, delegate));
+      state->models.push_back(Regressor::fit(select(data, training), options, runtime, delegate));
     }
     scores = state->scores(rows, target, folds, runtime);
     state->tail = Calibrator::with_tail(scores, kRecipe.min_decay);

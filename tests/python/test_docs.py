@@ -13,7 +13,19 @@ from askance.cli import main
 ROOT = Path(__file__).parents[2]
 PAGES = [
     "README.md",
-    *(f"docs/{n}.md" for n in ("detecting", "predicting", "findings", "gpvae", "deep-gp")),
+    *(
+        f"docs/{n}.md"
+        for n in (
+            "reports",
+            "checking",
+            "classifying",
+            "detecting",
+            "predicting",
+            "findings",
+            "gpvae",
+            "deep-gp",
+        )
+    ),
 ]
 
 

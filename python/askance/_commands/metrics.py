@@ -3,29 +3,36 @@
 from typing import TypeAlias
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from .._inputs import Input
+from .._labels import Labels
 from .._tables import Array
+from .._warnings import warn
+from ..classifier import Classifier
 from ..distribution import ROWS_AT_ONCE, Predictor
-from ..files.display import rounded
+from ..files.display import counted, rounded
 
 Metrics: TypeAlias = dict[str, float]
 """NaN where the rows cannot give a figure, such as an AUROC without anomalies."""
 
 _NAMES = {
     "auroc": "AUROC",
+    "brier": "Brier score",
     "crps": "CRPS",
     "rmse": "RMSE",
     "mae": "MAE",
     "log_likelihood": "Log-likelihood",
     "false_alarm_rate": "False-alarm rate",
 }
-_SHARES = ("recall", "false_alarm_rate", "interval", "coverage")
+_SHARES = ("accuracy", "recall", "false_alarm_rate", "interval", "coverage")
 
 
-def regression_metrics(model: Predictor, rows: Input, y: Array, coverage: float) -> Metrics:
-    sums = np.zeros(6)
+def regression_metrics(
+    model: Predictor, rows: Input, target: pl.Series, weights: Array | None, coverage: float
+) -> Metrics:
+    y, each = target.to_numpy(), []
     for index, part in enumerate(rows.slices(ROWS_AT_ONCE)):
         distribution = model.predict_distribution(part)
         true = y[index * ROWS_AT_ONCE :][: len(part)]
@@ -38,8 +45,8 @@ def regression_metrics(model: Predictor, rows: Input, y: Array, coverage: float)
             (low <= true) & (true <= high),
             high - low,
         )
-        sums += np.sum(figures, axis=1)
-    crps, squared, absolute, log_likelihood, covered, width = (sums / len(y)).tolist()
+        each.append(np.array(figures))
+    crps, squared, absolute, log_likelihood, covered, width = _means(np.hstack(each), weights)
     return {
         "rows": len(y),
         "crps": crps,
@@ -50,6 +57,45 @@ def regression_metrics(model: Predictor, rows: Input, y: Array, coverage: float)
         "coverage": covered,
         "interval_width": width,
     }
+
+
+def class_metrics(
+    model: Classifier, rows: Input, target: pl.Series, weights: Array | None, coverage: float
+) -> Metrics:
+    """A label that the model does not know counts as a miss."""
+    from sklearn.metrics import roc_auc_score  # slow to import
+
+    chances, sets = model.predict_proba(rows), model.predict_set(rows, coverage)
+    true = Labels(target).positions_in(model.classes_)[:, None] == np.arange(len(model.classes_))
+    if unknown := int((~true.any(axis=1)).sum()):
+        warn(f"{counted(unknown, 'row')} of a class that the model does not know count as misses.")
+    figures = (
+        np.take_along_axis(true, chances.argmax(axis=1)[:, None], axis=1)[:, 0],
+        model.surprise(rows, target).score,
+        ((chances - true) ** 2).sum(axis=1) + ~true.any(axis=1),
+        (sets & true).any(axis=1),
+        sets.sum(axis=1),
+    )
+    accuracy, log_loss, brier, covered, size = _means(np.array(figures), weights)
+    present = np.flatnonzero(true.any(axis=0) & ~true.all(axis=0))
+    areas = [roc_auc_score(true[:, c], chances[:, c], sample_weight=weights) for c in present]
+    return {
+        "rows": len(target),
+        "accuracy": accuracy,
+        "log_loss": log_loss,
+        "brier": brier,
+        "auroc": float(np.mean(areas)) if areas else np.nan,
+        "interval": coverage,
+        "coverage": covered,
+        "set_size": size,
+    }
+
+
+def _means(figures: Array, weights: Array | None) -> list[float]:
+    """`figures` is (figures, rows). A row without weight may have an infinite one."""
+    used = slice(None) if weights is None else weights > 0
+    means = np.average(figures[:, used], 1, None if weights is None else weights[used])
+    return [float(mean) for mean in means]
 
 
 def detection_metrics(

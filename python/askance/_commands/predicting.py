@@ -1,23 +1,82 @@
-"""The answers of `askance predict`, for a file that may be larger than memory."""
+"""`askance.predict`: a model's answers, for a file that may be larger than memory."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
 import polars as pl
 
 from .._findings import Findings
-from .._inputs import Input
-from .._tables import Array, TableLike
+from .._inputs import Input, Reader
+from .._tables import TableLike
+from ..classifier import Classifier
 from ..detector import Detector
-from ..distribution import ROWS_AT_ONCE, Predictor
 from ..regressor import Regressor
+from ..report.scored_rows import ScoredRows
+from .answers import Answerer
 from .cluster import connected
-from .defaults import COVERAGE
+from .defaults import TOP_ROWS
+from .matching import changed_columns
+from .models import TargetModel, given_model
 from .scoring import score_rows, warn_if_none_can_be_flagged
-from .streaming import Destination, detector_page, open_for, stream_findings
+from .streaming import Destination, Outline, Page, Scorer, detector_page, open_for, stream_findings
+
+
+def predict(
+    model: Any,
+    table: TableLike,
+    target: str | None = None,
+    *,
+    quantiles: Sequence[float] | None = None,
+    interval: float | None = None,
+    explain: bool = False,
+    output: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
+    top: int = TOP_ROWS,
+    **flags: Any,
+) -> Findings:
+    """Applies a model to new rows, as `askance predict` does.
+
+    Parameters
+    ----------
+    model : a fitted model, or the path of a saved one.
+    table : any table, or the path of a file, which may be larger than memory.
+    target : the column of the true targets, if the model knows it by another name or by none.
+    quantiles : the levels of quantiles to give for a numeric target.
+    interval : the coverage of the intervals, or of the sets of classes. It is 0.9 by default.
+    explain : whether to add each column's part in each prediction.
+    output : a file to write the table to, with the added columns.
+    scheduler : the address of a Dask cluster to work on.
+    top : how many rows to keep for printing.
+    **flags : for reading files, as for `read_table`.
+
+    Returns
+    -------
+    `Findings`. For a model of a target, its `predictions` has the added columns, and the flagged
+    rows are those that are unlike the training rows or whose target is surprising.
+
+    Examples
+    --------
+    >>> askance.predict("flats.askance", "new.csv").predictions["median"]
+    """
+    destination = Destination.checked(output, table, model)
+    model = given_model(model)
+    scorer: Scorer
+    if isinstance(model, TargetModel):
+        reader, outline, answerer = _open(model, table, target, quantiles, interval, explain, flags)
+        scorer, page = answerer, _predictions_page(answerer)
+    else:
+        if target or quantiles or interval or explain:
+            raise ValueError("target, quantiles, interval and explain are for a model of a target")
+        reader, outline = open_for(model, table, None, flags)
+        if isinstance(model, Detector):
+            warn_if_none_can_be_flagged(model.alpha, model.smallest_p_value_)
+        scorer = partial(score_rows, model)
+        page = detector_page(model, f"the training rows of a {type(model).__name__}")
+    changes = changed_columns(model, outline.first, [target, getattr(model, "target_", None)])
+    with connected(scheduler) as workers:
+        return stream_findings(reader, scorer, page, destination, workers, top, changes)
 
 
 class Preview(NamedTuple):
@@ -28,59 +87,39 @@ class Preview(NamedTuple):
     whole_rows: int
 
 
-def score_table(
-    model: Any, table: TableLike, output: Destination, top: int, scheduler: str | None, flags: Any
-) -> Findings:
-    """For any model with an `anomaly_score`."""
-    reader = open_for(model, table, None, flags)[0]
-    if isinstance(model, Detector):
-        warn_if_none_can_be_flagged(model.alpha, model.smallest_p_value_)
-    page = detector_page(model, f"the training rows of a {type(model).__name__}")
-    with connected(scheduler) as workers:
-        return stream_findings(reader, partial(score_rows, model), page, output, workers, top)
+def preview(model: TargetModel, table: TableLike, top: int, flags: Any, **asked: Any) -> Preview:
+    """Predicts only what a terminal shows. `asked` are keywords of `predict`."""
+    reader, outline, answerer = _open(model, table, flags=flags, **asked)
+    first = next(next(reader.parts()).slices(top))
+    return Preview(first, answerer.answers(first), outline.rows)
 
 
-@dataclass(frozen=True)
-class Predictions:
-    """What is asked of a model of a target."""
+def _open(
+    model: TargetModel,
+    table: TableLike,
+    target: str | None,
+    quantiles: Sequence[float] | None,
+    interval: float | None,
+    explain: bool,
+    flags: Any,
+) -> tuple[Reader, Outline, Answerer]:
+    kind = type(model).__name__
+    if explain and not isinstance(model, Regressor | Classifier):
+        raise ValueError(f"A {kind} cannot explain its predictions.")
+    if quantiles and isinstance(model, Classifier):
+        raise ValueError("A Classifier has no quantiles.")
+    reader, outline = open_for(model, table, target, flags)
+    name = target or model.target_
+    # Without one of its columns, the model's intervals and chances would not hold.
+    outline.first.features_for(model, name)
+    has_target = target is not None or name in outline.filled
+    return reader, outline, Answerer(model, name, has_target, quantiles, interval, explain)
 
-    model: Predictor
-    target: str | None = None
-    quantiles: Sequence[float] | None = None
-    interval: float | None = None
 
-    def write(
-        self, table: TableLike, output: Destination, scheduler: str | None, flags: Any
-    ) -> None:
-        reader, outline = open_for(self.model, table, self.target, flags)
-        with connected(scheduler) as workers:
-            output.take(workers.answered(partial(self._added, outline.filled), reader.parts()))
+def _predictions_page(answerer: Answerer) -> Page:
+    def page(found: Findings, rows: Input, _: ScoredRows) -> str:
+        from ..report.predictions import predictions_page  # Matplotlib is slow to import
 
-    def preview(self, table: TableLike, top: int, flags: Any) -> Preview:
-        reader, outline = open_for(self.model, table, self.target, flags)
-        first = next(next(reader.parts()).slices(top))
-        return Preview(first, self._added(outline.filled, first), outline.rows)
+        return predictions_page(found, answerer.model, rows, answerer.target, answerer.has_target)
 
-    def _added(self, filled: set[str], rows: Input) -> pl.DataFrame:
-        """Every part must get the same columns, so `filled` are those with values in any part."""
-        model, name = self.model, self.target or self.model.target_
-        features = rows.features_for(model, name)
-        pieces = list(map(self._summaries, features.slices(ROWS_AT_ONCE)))
-        added = {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}
-        if isinstance(model, Regressor):
-            added["unfamiliarity_p_value"] = model.unfamiliarity(features).p_value
-            if self.target or name in filled:
-                added["surprise_p_value"] = model.surprise(features, rows.target(name)).p_value
-        return pl.DataFrame(added, nan_to_null=True)
-
-    def _summaries(self, rows: Input) -> dict[str, Array]:
-        distribution = self.model.predict_distribution(rows)
-        added = {"mean": distribution.mean(), "median": distribution.median()}
-        if levels := self.quantiles:
-            names = [f"quantile_{level}" for level in levels]
-            added |= dict(zip(names, distribution.quantile(levels).T, strict=True))
-        if self.interval or not levels:
-            coverage = self.interval or COVERAGE
-            names = [f"{end}_{100 * coverage:g}" for end in ("lower", "upper")]
-            added |= dict(zip(names, distribution.interval(coverage).T, strict=True))
-        return added
+    return page

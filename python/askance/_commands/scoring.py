@@ -1,6 +1,5 @@
 """Turns a model's view of some rows into their scores, p-values and reasons."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,18 +7,11 @@ import numpy as np
 
 from .._inputs import Input
 from .._sampling import Rows
-from .._tables import Array
 from .._warnings import warn
 from ..detector import Detector
-from ..distribution import Predictor
-from ..files.display import cell_text, rounded
-from ..files.errors import quoted
-from ..report.scored_rows import CellFinding, Reason, ScoredRows
-from .defaults import COVERAGE
+from ..report.scored_rows import ScoredRows
+from .matching import absent_columns, completed
 from .reasons import detector_reasons
-
-# Minus the logarithm of the smallest density that a double holds.
-_UNREADABLE_TARGET_SCORE = 745.0
 
 
 def score_rows(
@@ -29,15 +21,16 @@ def score_rows(
 
     With `sampled`, the model was fitted on the rows at those positions of this very table.
     """
-    source, features = table.source, table.features_for(model, label)
+    source, features = table.source, completed(model, table).features_for(model, label)
     if sampled is None:
         scores = model.anomaly_score(features)
     else:
         scores = model._own_scores(features, source.positions, sampled, model.training_scores_)
-    identifier = _identifier_of(model, table)
+    identifier = identifier_of(model, table)
     if not isinstance(model, Detector):
         return ScoredRows(source, scores, identifier=identifier)
-    explain = partial(detector_reasons, model, features, trained_on_them=sampled is not None)
+    own, absent = sampled is not None, absent_columns(model, table)
+    explain = partial(detector_reasons, model, features, trained_on_them=own, absent=absent)
     threshold = None
     if model.alpha >= model.smallest_p_value_:
         threshold = float(np.nextafter(model.threshold_, np.inf))
@@ -45,47 +38,7 @@ def score_rows(
     return ScoredRows(source, scores, p_values, model.alpha, explain, identifier, threshold)
 
 
-def scored_targets(
-    table: Input,
-    name: str,
-    surprise: tuple[Array, Array | None],
-    alpha: float,
-    models: Sequence[Predictor],
-    folds: Rows | None = None,
-) -> ScoredRows:
-    """Row `i` was scored by `models[folds[i]]`, and is explained by it."""
-    # Models of different folds may leave out different columns.
-    features = table.features(name) if len(models) > 1 else table.features_for(models[0], name)
-    target = table.target(name)
-    written = table.unreadable_text(name)
-    unreadable = written.is_not_null().to_numpy()
-    scores = np.where(unreadable, _UNREADABLE_TARGET_SCORE, surprise[0])
-    p_values = None if surprise[1] is None else np.where(unreadable, 0.0, surprise[1])
-
-    def reason(row: int, median: float, low: float, high: float) -> Reason:
-        middle, *ends = (rounded(value, high - low) for value in (median, low, high))
-        kind, value = "unusual", cell_text(target[row])
-        shown = value
-        if unreadable[row]:
-            kind, value = "unreadable", written[row]
-            shown = f"{quoted(value)} is not a number"
-        text = f"{name} {shown} (expected {middle}, {COVERAGE:.0%} within {' to '.join(ends)})"
-        return Reason(text, (CellFinding(name, value, middle, kind, 1.0, text),))
-
-    def explain(rows: Rows) -> list[Reason]:
-        summaries = np.empty((len(rows), 3))
-        for fold, model in enumerate(models):
-            if (held := np.full(len(rows), True) if folds is None else folds[rows] == fold).any():
-                predicted = model.predict_distribution(features[rows[held]])
-                summaries[held] = np.c_[predicted.median(), predicted.interval(COVERAGE)]
-        return [reason(row, *each) for row, each in zip(rows.tolist(), summaries, strict=True)]
-
-    return ScoredRows(
-        table.source, scores, p_values, alpha, explain, _identifier_of(models[0], table)
-    )
-
-
-def _identifier_of(model: Any, table: Input) -> str | None:
+def identifier_of(model: Any, table: Input) -> str | None:
     """A column that has values, and that the model left out of its own accord, names the rows."""
     names = (
         c.name

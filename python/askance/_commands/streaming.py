@@ -10,22 +10,27 @@ import numpy as np
 import polars as pl
 
 from .. import files
-from .._findings import Details, Findings, by_cause
+from .._column_format import ColumnFormat
+from .._findings import Details, Findings, Tally
 from .._inputs import Input, Reader, open_table
+from .._inputs.interpretation import AS_LEVELS
 from .._inputs.reader import formats_of, is_path
 from .._inputs.rows import empty_target
+from .._labels import kind_of
+from .._names import ColumnChange
 from .._sampling import Reservoir, random_keys
-from .._tables import Array, TableLike
+from .._tables import TableLike
 from .._warnings import warn
-from ..report.scored_rows import ScoredRows, Totals
+from ..classifier import Classifier
+from ..report.scored_rows import ScoredRows
 from .cluster import Workers
+from .roles import Roles
 
 Scorer: TypeAlias = Callable[[Input], ScoredRows]
 """Gives a row the same findings in any part, and can be pickled."""
-Page: TypeAlias = Callable[[Input, ScoredRows, pl.DataFrame], str]
-"""From the strangest rows and a random share of the others, and the causes."""
+Page: TypeAlias = Callable[[Findings, Input, ScoredRows], str]
+"""From the findings, and the rows to plot: the strangest, and a random share of the others."""
 
-_LISTED_ROWS = 200
 _PLOTTED_CELLS, _MIN_PLOTTED_ROWS = 2**19, 2000
 
 
@@ -52,79 +57,105 @@ class Destination(NamedTuple):
             warn(note)
 
 
+NOWHERE = Destination(None, ())
+
+
 class Outline:
     """A digest of what any part alone cannot tell."""
 
     def __init__(self) -> None:
         self.rows = 0
-        self.columns: set[str] = set()
+        self.first: Input
         self.filled: set[str] = set()
 
     def add(self, part: Input) -> None:
+        if not self.rows:
+            self.first = part[np.arange(1)]
         self.rows += len(part)
-        self.columns = set(part.typed.columns)
         self.filled |= {cells.name for cells in part.typed if cells.null_count() < len(cells)}
+
+
+def formats_for(model: Any, roles: Roles) -> dict[str, ColumnFormat]:
+    """How to read a table for a model. It left its weights out, but they are numbers."""
+    formats = {n: known for n, known in formats_of(model).items() if n not in roles.columns}
+    if isinstance(model, Classifier) and kind_of(model.classes_) == "text":
+        formats[roles.target or model.target_] = AS_LEVELS
+    return formats | dict.fromkeys(roles.as_levels, AS_LEVELS)
 
 
 def open_for(
     model: Any, table: TableLike, target: str | None, flags: dict[str, Any]
 ) -> tuple[Reader, Outline]:
     """A table that is only scored. A given target must have values."""
-    reader = open_table(table, formats_of(model), **flags)
+    reader = open_table(table, formats_for(model, Roles(target)), **flags)
     outline = reader.survey(Outline)
-    if target is not None and target in outline.columns - outline.filled:
+    if target is not None and target in set(outline.first.typed.columns) - outline.filled:
         raise empty_target(reader.label, target)
     return reader, outline
 
 
+class Plotted(Reservoir[Input]):
+    """A random share of a table's rows, for a page's plots."""
+
+    def __init__(self) -> None:
+        super().__init__(_MIN_PLOTTED_ROWS, Input.__getitem__, Input.joined)
+
+    def offer(self, part: Input) -> None:
+        self.size = max(_PLOTTED_CELLS // part.typed.width, _MIN_PLOTTED_ROWS)
+        self.add(part, random_keys(part.source.positions, 0))
+
+
 def stream_findings(
-    reader: Reader, scorer: Scorer, page: Page, output: Destination, workers: Workers, top: int
+    reader: Reader,
+    scorer: Scorer,
+    page: Page,
+    output: Destination,
+    workers: Workers,
+    top: int,
+    changes: Sequence[ColumnChange] = (),
 ) -> Findings:
-    """One pass. Reasons cost more than scores, so a large file's wait until they are needed."""
-    strangest = Reservoir(max(top, _LISTED_ROWS), Input.__getitem__, Input.joined)
-    plotted = Reservoir(_MIN_PLOTTED_ROWS, Input.__getitem__, Input.joined)
-    totals, causes = Totals(0, 0, 0), None
-    kept: list[Details] = []
+    """One pass."""
+    tally, plotted, kept = Tally(top), Plotted(), list[Details]()
 
     def parts() -> Iterator[tuple[Input, pl.DataFrame]]:
-        nonlocal totals, causes
-        answer = partial(_answer, scorer, output.path is not None or reader.in_memory)
-        for part, (scores, counts, details) in workers.answered(answer, reader.parts()):
-            totals = Totals(*(a + b for a, b in zip(totals, counts, strict=True)))
-            strangest.add(part, np.nan_to_num(-scores, nan=np.inf))
-            plotted.size = max(_PLOTTED_CELLS // part.typed.width, _MIN_PLOTTED_ROWS)
-            plotted.add(part, random_keys(part.source.positions, 0))
-            if details and reader.in_memory:
+        for part, details in workers.answered(partial(_answer, scorer), reader.parts()):
+            tally.add(part, details)
+            plotted.offer(part)
+            if reader.in_memory:
                 kept.append(details)
-            elif details:
-                causes = by_cause([details.cells] if causes is None else [causes, details.cells])
-            yield part, details.rows if details else pl.DataFrame()
-
-    def scored(*reservoirs: Reservoir[Input]) -> tuple[Input, ScoredRows]:
-        rows = Input.joined([reservoir.kept() for reservoir in reservoirs])
-        rows = rows[np.unique(rows.source.positions, return_index=True)[1]]
-        return rows, replace(scorer(rows), whole=totals)
+            yield part, details.rows if details.answers is None else details.answers
 
     output.take(parts())
-    return Findings(
-        scored(strangest)[1],
-        lambda: kept or (Details.of(scorer(part)) for part in reader.parts()),
-        lambda found: page(*scored(strangest, plotted), found.causes),
-        output.inputs,
-        causes,
-    )
+    shown = tally.rows
+    assert shown is not None
+
+    def whole_page(found: Findings) -> str:
+        rows = Input.joined([shown, plotted.kept()])
+        rows = rows[np.unique(rows.source.positions, return_index=True)[1]]
+        return page(found, rows, replace(scorer(rows), whole=tally.totals))
+
+    def details() -> Iterable[Details]:
+        return kept or (_answer(scorer, part) for part in reader.parts())
+
+    return Findings(scorer(shown), tally, details, whole_page, output.inputs, changes)
 
 
-def _answer(scorer: Scorer, detailed: bool, part: Input) -> tuple[Array, Totals, Details | None]:
-    scored = scorer(part)
-    return scored.scores, scored.totals, Details.of(scored) if detailed else None
+def _answer(scorer: Scorer, part: Input) -> Details:
+    return Details.of(scorer(part))
 
 
 def detector_page(model: Any, compared_with: str) -> Page:
-    def page(rows: Input, scored: ScoredRows, causes: pl.DataFrame) -> str:
+    def page(found: Findings, rows: Input, plotted: ScoredRows) -> str:
         from ..report.anomalies import anomaly_page  # Matplotlib is slow to import
 
-        features = rows.features_for(model)
-        return anomaly_page(rows.name, compared_with, scored, model, features, causes=causes)
+        return anomaly_page(rows.name, compared_with, found, plotted, model)
 
     return page
+
+
+def findings_of(table: Input, scored: ScoredRows, page: Callable[[Findings], str]) -> Findings:
+    """Of a table that is in memory, and scored."""
+    tally, details = Tally(0), Details.of(scored)
+    tally.add(table, details)
+    assert tally.rows is not None
+    return Findings(scored.take(tally.rows.source.positions), tally, lambda: [details], page)

@@ -113,12 +113,12 @@ def _series(rows: Any, given: Any, parameter: str) -> Any:
         return rows[given]
     if not isinstance(given, dd.Series):
         raise ValueError(f"beside a Dask data frame, {parameter} must be a Dask series")
-    if given.npartitions != rows.npartitions and not (
-        given.known_divisions and rows.known_divisions
+    if given.divisions != rows.divisions and (
+        parameter != "y" or not (given.known_divisions and rows.known_divisions)
     ):
         raise ValueError(
-            f"{parameter} has {given.npartitions} partitions and X has {rows.npartitions}, so "
-            "their rows cannot be aligned. Take both from one frame"
+            f"{parameter} is not partitioned as X is, so their rows cannot be aligned. Take both "
+            "from one frame"
         )
     return given
 

@@ -1,11 +1,13 @@
 """The commands and their flags."""
 
 import argparse
+import math
+import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .. import __version__
-from .._commands.defaults import ALPHA, COVERAGE, TOP_ROWS
+from .._commands.defaults import ALPHA, COVERAGE, TOLERANCE, TOP_ROWS
 from ..files import add_read_arguments
 from ..files.display import printable
 
@@ -32,20 +34,66 @@ def _checked(
 _SHARE = _checked(float, "a number between 0 and 1", lambda value: 0 < value < 1)
 _COUNT = _checked(int, "a whole number from 1", lambda value: 0 < value < 2**31)
 _SEED = _checked(int, "a whole number from 0", lambda value: 0 <= value < 2**63)
+_TOLERANCE = _checked(float, "a number from 0 and below 1", lambda value: 0 <= value < 1)
+
+
+def _support(text: str) -> tuple[float | None, float | None]:
+    try:
+        lower, upper = (
+            None if end.strip() in ("", "none") else float(end)
+            for end in re.split("[:,]", text.lower())
+        )
+        if (-math.inf if lower is None else lower) < (math.inf if upper is None else upper):
+            return lower, upper
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not LOWER:UPPER, such as 0: or 1:5")
+
+
+def _condition(text: str) -> str:
+    if not re.fullmatch(r"findings|drift|columns|[1-9]\d*|\d+(\.\d+)?%", text):
+        wanted = "findings, drift, columns, a number of rows or a share such as 5%"
+        raise argparse.ArgumentTypeError(f"{text!r} is not {wanted}")
+    return text
+
 
 # Each flag's metavar, help and other settings. Commands share them, so they read alike in all.
 _FLAGS: dict[str, tuple[str | None, str, dict[str, Any]]] = {
     "--output": ("FILE", "write every row: .csv, .tsv, .jsonl, .parquet, .xlsx, or -", {}),
     "--report": ("PAGE", "write a self-contained HTML page", {}),
     "--json": (None, "print JSON", {"action": "store_true"}),
+    "--fixed": ("FILE", "write a copy of the table with the confident corrections", {}),
+    "--fail-on": (
+        "WHAT",
+        "exit with 3 on: findings, drift, columns (that changed), or so many flagged rows, such "
+        "as 20 or 5%% (repeatable)",
+        {"type": _condition, "action": "append", "nargs": "?", "const": "findings"},
+    ),
+    "--tolerance": (
+        "SHARE",
+        f"the effect below which a shift is no alarm (default: {TOLERANCE})",
+        {"type": _TOLERANCE, "default": TOLERANCE},
+    ),
+    "--group": ("COLUMN", "rows with the same value, such as a patient, belong together", {}),
+    "--weight": ("COLUMN", "for a target: each row's exposure or survey weight", {}),
+    "--support": (
+        "LOWER:UPPER",
+        "the target's bounds, such as 0: or 1:5 or --support=-1:1",
+        {"type": _support},
+    ),
+    "--explain": (None, "add each column's part in each prediction", {"action": "store_true"}),
     "--top": (
         "N",
         f"how many rows to print (default: {TOP_ROWS})",
         {"type": _COUNT, "default": TOP_ROWS},
     ),
     "--normal": ("TABLE", "learn what is normal from this table instead", {}),
-    "--target": ("COLUMN", "the numeric column that the other columns predict", {}),
-    "--label": ("COLUMN", "for a detector: the column that is 1 or true for an anomaly", {}),
+    "--target": ("COLUMN", "the column that the other columns predict", {}),
+    "--label": (
+        "COLUMN",
+        "for a detector: the column that is 1 for an anomaly, 0 or empty otherwise",
+        {},
+    ),
     "--positive": ("VALUE", "the label of an anomaly, if it is not 1 or true", {}),
     "--alpha": (
         "RATE",
@@ -55,7 +103,7 @@ _FLAGS: dict[str, tuple[str | None, str, dict[str, Any]]] = {
     "--contaminated": (None, "the table may hold anomalies", {"action": "store_true"}),
     "--effort": (
         None,
-        "with --target: trade time for accuracy",
+        "trade time for accuracy; thorough needs --target",
         {"choices": ("fast", "default", "thorough")},
     ),
     "--layers": ("STACK", "with --target: fit this one deep GP, such as LV-GP-GP", {}),
@@ -64,7 +112,7 @@ _FLAGS: dict[str, tuple[str | None, str, dict[str, Any]]] = {
     "--quantiles": ("LEVEL", "write these quantiles", {"type": _SHARE, "nargs": "+"}),
     "--interval": (
         "COVERAGE",
-        f"the coverage of the interval (default: {COVERAGE})",
+        f"the coverage of the interval or set of classes (default: {COVERAGE})",
         {"type": _SHARE},
     ),
     "--ignore": ("COLUMNS", "leave out these columns: a,b (repeatable)", {"action": "append"}),
@@ -75,33 +123,56 @@ _FLAGS: dict[str, tuple[str | None, str, dict[str, Any]]] = {
 }
 _FITTING = "--ignore --categorical --seed --threads"
 _OPERANDS = {
-    "table": "a CSV, TSV, Parquet, JSON Lines, xlsx or .npy file, or - for standard input",
+    "table": (
+        "a CSV, TSV, Parquet, JSON Lines, xlsx, xls, ods or .npy file, or - for standard input"
+    ),
     "reference": "the table to compare with",
     "model": "a file from 'askance fit', or from save() in Python or C++",
 }
+_LEARNING = f"--target --label --positive --group --weight --support --effort --alpha {_FITTING}"
+_RESULTS = "--report --json --fail-on --top"
 _COMMANDS = {
+    "check": (
+        "find the cells that are probably wrong, and what they should be",
+        f"table --output --fixed --normal {_RESULTS} {_FITTING}",
+    ),
     "detect": (
         "find a table's strange rows, and say why",
-        f"table --output --report --normal --target --alpha --top --effort {_FITTING} --scheduler",
+        f"table --output --normal {_RESULTS} {_LEARNING} --scheduler",
     ),
     "fit": (
         "save a detector, or with --target a model of that column",
-        "table --target --effort --layers --steps --checkpoint --contaminated --alpha "
-        f"{_FITTING} --scheduler",
+        f"table --output --json {_LEARNING} --contaminated --layers --steps --checkpoint "
+        "--scheduler",
     ),
     "predict": (
         "apply a saved model to new rows",
-        "model table --output --quantiles --interval --target --alpha --top --threads --scheduler",
+        f"model table --output {_RESULTS} --quantiles --interval --explain --target --alpha "
+        "--threads --scheduler",
+    ),
+    "calibrate": (
+        "fit a saved regressor's intervals to recent or trusted rows",
+        "model table --output --json --target --weight --threads",
     ),
     "evaluate": (
         "measure a saved model on rows whose answer is known",
-        "model table --label --positive --target --interval --alpha --report --json --threads",
+        "model table --label --positive --target --weight --interval --alpha --report --json "
+        "--threads",
     ),
     "drift": (
         "test whether a table has shifted from a reference, and in which columns",
-        f"reference table --alpha --top --report --json {_FITTING}",
+        f"reference table {_RESULTS} --alpha --tolerance --group {_FITTING}",
     ),
     "info": ("describe a saved model", "model --json"),
+}
+SAVES_A_MODEL = ("fit", "calibrate")
+# What a flag does differently in one command.
+_OVERRIDES: dict[tuple[str, str], dict[str, Any]] = {
+    ("check", "--output"): {"help": "write the cells: .csv, .tsv, .jsonl, .parquet, .xlsx, or -"},
+    **{
+        (name, "--output"): {"required": True, "metavar": "MODEL", "help": "the file to write"}
+        for name in SAVES_A_MODEL
+    },
 }
 
 
@@ -109,30 +180,26 @@ def build_parser() -> argparse.ArgumentParser:
     """Every option is in the namespace of every command, as None where it is not offered."""
     parser = _Parser(
         prog="askance",
-        description="Strange rows and predictive distributions for tables as they are.",
-        epilog="Start with: askance detect table.csv",
+        description="Wrong cells, strange rows and honest predictions for tables as they are.",
+        epilog="Start with: askance check table.csv",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"askance {__version__}")
-    parser.set_defaults(**dict.fromkeys(name.lstrip("-") for name in (*_FLAGS, *_OPERANDS)))
+    parser.set_defaults(**dict.fromkeys(_attribute(name) for name in (*_FLAGS, *_OPERANDS)))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (purpose, words) in _COMMANDS.items():
         description = f"{purpose[0].upper()}{purpose[1:]}."
         command = commands.add_parser(
             name, help=purpose, description=description, allow_abbrev=False
         )
-        if name == "fit":
-            command.add_argument(
-                "-o", "--output", required=True, metavar="MODEL", help="the file to write"
-            )
         for word in words.split():
-            _add(command, word)
+            _add(command, word, _OVERRIDES.get((name, word), {}))
         if "table" in words:
             add_read_arguments(command)
     return parser
 
 
-def _add(command: argparse.ArgumentParser, word: str) -> None:
+def _add(command: argparse.ArgumentParser, word: str, overrides: dict[str, Any]) -> None:
     if word in _OPERANDS:
         command.add_argument(word, help=_OPERANDS[word])
         return
@@ -140,11 +207,15 @@ def _add(command: argparse.ArgumentParser, word: str) -> None:
     names = ("-o", word) if word == "--output" else (word,)
     if metavar:
         settings = {**settings, "metavar": metavar}
-    command.add_argument(*names, help=purpose, **settings)
+    command.add_argument(*names, **{"help": purpose, **settings, **overrides})
+
+
+def _attribute(flag: str) -> str:
+    return flag.lstrip("-").replace("-", "_")
 
 
 def refuse(options: argparse.Namespace, flags: str, why: str) -> None:
     """A flag that would do nothing is an error, since whoever gave it expects something."""
     for flag in flags.split():
-        if getattr(options, flag.lstrip("-")):
+        if getattr(options, _attribute(flag)):
             raise ValueError(f"{flag} {why}.")

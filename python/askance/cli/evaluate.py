@@ -20,6 +20,7 @@ def run(options: Namespace) -> None:
         label=options.label,
         positive=options.positive,
         interval=options.interval or COVERAGE,
+        sample_weight=options.weight,
         report=options.report,
         **given_flags(options),
     )

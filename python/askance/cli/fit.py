@@ -1,39 +1,39 @@
 """`askance fit`: a model file."""
 
 from argparse import Namespace
-from collections.abc import Callable
-from functools import partial
 
 from .._commands.defaults import ALPHA
-from .._commands.fitting import fit_table
-from .._estimator import Estimator
-from ..detector import Detector
-from ..files import given_flags
+from .._commands.fitting import fit
+from .._commands.models import describe
 from ..files.display import counted
-from ..regressor import Regressor
 from .arguments import refuse
 from .messages import note
-from .models import fit_settings
+from .models import learning
 from .outputs import check_outputs
+from .terminal import print_json
 
 
 def run(options: Namespace) -> None:
     if options.target is None:
-        refuse(options, "--layers --effort", "needs --target")
+        refuse(options, "--layers", "needs --target")
     else:
         refuse(options, "--contaminated --alpha", "is for a detector, which has no --target")
     if options.layers is None:
         refuse(options, "--steps --checkpoint", "needs --layers")
     else:
         refuse(options, "--effort", "does not apply with --layers; use --steps")
+        refuse(options, "--group --support", "does not apply with --layers")
     check_outputs(options)
-    model = fit_table(
-        _estimator(options),
+    model = fit(
         options.table,
         options.target,
-        fit_settings(options),
-        options.scheduler,
-        given_flags(options),
+        effort=options.effort or "default",
+        alpha=options.alpha or ALPHA,
+        contaminated=options.contaminated,
+        layers=options.layers,
+        n_steps=options.steps,
+        checkpoint=options.checkpoint,
+        **learning(options),
     )
     model.save(options.output)
     used = sum(not column.left_out for column in model.columns_)
@@ -41,13 +41,5 @@ def run(options: Namespace) -> None:
         f"Wrote {options.output}: a {type(model).__name__} fitted on "
         f"{counted(model.n_training_rows_, 'row')} and {counted(used, 'column')}."
     )
-
-
-def _estimator(options: Namespace) -> Callable[..., Estimator]:
-    if options.target is None:
-        return partial(Detector, options.alpha or ALPHA, contaminated=options.contaminated)
-    if options.layers is None:
-        return partial(Regressor, options.effort or "default")
-    from ..deep_gp import DeepGP  # which imports scikit-learn
-
-    return partial(DeepGP, options.layers, n_steps=options.steps, checkpoint=options.checkpoint)
+    if options.json:
+        print_json(describe(model))

@@ -3,41 +3,26 @@
 from argparse import Namespace
 from typing import Any
 
-from ..files.display import rounded
-from .models import load_model
+from .._commands.models import describe
+from ..files.display import cell_text, rounded
+from ..files.errors import listed
 from .terminal import Shown, print_facts, print_json, print_table
-
-_NOT_SAVED = ("n_jobs", "verbose", "checkpoint", "checkpoint_interval")
-_FITTED = {
-    "target": "target_",
-    "training_rows": "n_training_rows_",
-    "steps": "n_steps_",
-    "rollbacks": "n_rollbacks_",
-    "smallest_p_value": "smallest_p_value_",
-}
 
 
 def run(options: Namespace) -> None:
-    description = _describe(load_model(options))
-    (print_json if options.json else _print)(description)
-
-
-def _describe(model: Any) -> dict[str, Any]:
-    description: dict[str, Any] = {"kind": type(model).__name__}
-    description |= {k: getattr(model, name) for k, name in _FITTED.items() if hasattr(model, name)}
-    description["options"] = {k: v for k, v in model._parameters().items() if k not in _NOT_SAVED}
-    description["columns"] = [column._asdict() for column in model.columns_]
-    if hasattr(model, "members_"):
-        description["members"] = [member._asdict() for member in model.members_]
-        for column, share in zip(description["columns"], model.feature_importances_, strict=True):
-            column["importance"] = float(share)
-    return description
+    (print_json if options.json else _print)(describe(options.model))
 
 
 def _print(description: dict[str, Any]) -> None:
     options, columns = description.pop("options"), description.pop("columns")
     members = description.pop("members", None)
     description["options"] = " ".join(f"{k}={v}" for k, v in options.items() if v is not None)
+    stored = description["stored_rows"]
+    description["stored_rows"] = f"up to {stored:,} can be read back from the file" if stored else 0
+    if classes := description.get("classes"):
+        description["classes"] = listed(f"{len(classes):,} label", classes).replace("s ", "s: ", 1)
+    if support := description.get("support"):
+        description["support"] = _support(**support)
     print_facts(
         {
             key.replace("p_value", "p-value").replace("_", " ").capitalize(): (
@@ -60,11 +45,23 @@ def _print(description: dict[str, Any]) -> None:
     print()
     print_table([column for column in shown if any(column.cells)])
     if members:
+        key = next(key for key in members[0] if key.startswith("validation"))
+        heading = key.replace("_", " ").replace("crps", "CRPS")
         print()
         print_table(
             [
                 Shown("member", [m["name"] for m in members]),
                 Shown("weight", [f"{m['weight']:.1%}" for m in members], numeric=True),
-                Shown("validation CRPS", [rounded(m["validation_crps"]) for m in members], True),
+                Shown(heading, [rounded(m[key]) for m in members], True),
             ]
         )
+
+
+def _support(
+    lower: float | None, upper: float | None, step: float | None, point_masses: list[float]
+) -> str:
+    parts = {"from": lower, "up to": upper, "in steps of": step}
+    words = [f"{name} {cell_text(value)}" for name, value in parts.items() if value is not None]
+    if point_masses:
+        words.append(f"often exactly {' or '.join(map(cell_text, point_masses))}")
+    return ", ".join(words) or "any number"

@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from .. import files
 from ..files.destination import output_format
+from .arguments import SAVES_A_MODEL
 from .messages import note
 
 
@@ -18,11 +19,13 @@ def check_outputs(options: Namespace) -> list[str]:
     protected = inputs.copy()
     if protected.count("-") > 1:
         raise ValueError("Only one input can come from standard input.")
-    for flag in ("output", "report", "checkpoint"):
+    if [options.output, options.fixed, options.json and "-"].count("-") > 1:
+        raise ValueError("Only one of -o, --fixed and --json can go to standard output.")
+    for flag in ("output", "fixed", "report", "checkpoint"):
         if (path := getattr(options, flag)) is None:
             continue
         files.check_output(path, protected)
-        if flag == "output" and options.command != "fit":
+        if flag in ("output", "fixed") and options.command not in SAVES_A_MODEL:
             output_format(path)
         elif path == "-":
             raise ValueError(f"--{flag} needs the name of a file, not '-'.")

@@ -5,43 +5,59 @@ from argparse import Namespace
 
 import polars as pl
 
-from .._commands.predicting import Predictions, score_table
-from .._commands.streaming import Destination
+from .._commands.models import TargetModel
+from .._commands.predicting import predict, preview
 from .._inputs import Input
-from ..distribution import Predictor
 from ..files import given_flags
-from ..files.display import counted, rounded
+from ..files.display import cell_text, counted, rounded
+from .findings import show_findings
 from .models import load_model
 from .outputs import check_outputs
-from .terminal import Shown, as_many_as_fit, print_findings, print_table, user_column
+from .terminal import Shown, as_many_as_fit, print_table, user_column
+
+# The mean, the median, an interval and two p-values.
+_ALWAYS_SHOWN = 6
 
 
-def run(options: Namespace) -> None:
-    inputs = check_outputs(options)
-    model, table, flags = load_model(options), options.table, given_flags(options)
-    if not isinstance(model, Predictor):
-        output = Destination(options.output, inputs)
-        found = score_table(model, table, output, options.top, options.scheduler, flags)
-        print_findings(found, options.top, written=options.output is not None)
-        return
-    predictions = Predictions(model, options.target, options.quantiles, options.interval)
-    if options.output is None and sys.stdout.isatty():
-        _print(*predictions.preview(table, options.top, flags))
-    else:
-        predictions.write(
-            table, Destination(options.output or "-", inputs), options.scheduler, flags
-        )
+def run(options: Namespace) -> bool:
+    check_outputs(options)
+    model, flags, output = load_model(options), given_flags(options), options.output
+    asked = {
+        name: getattr(options, name) for name in ("target", "quantiles", "interval", "explain")
+    }
+    predicts = isinstance(model, TargetModel)
+    on_terminal = predicts and output is None and not options.json and sys.stdout.isatty()
+    if on_terminal and not (options.report or options.fail_on):
+        _print(*preview(model, options.table, options.top, flags, **asked))
+        return False
+    if predicts and output is None and not (on_terminal or options.json):
+        output = "-"
+    found = predict(
+        model,
+        options.table,
+        output=output,
+        scheduler=options.scheduler,
+        top=options.top,
+        **asked,
+        **flags,
+    )
+    if on_terminal:
+        rows, added = found._first_rows()
+        _print(next(rows.slices(options.top)), added[: options.top], found._shown.totals.rows)
+    return show_findings(found, options, written=predicts or output is not None)
 
 
 def _print(table: Input, added: pl.DataFrame, rows: int) -> None:
     answers = [
         Shown(
             cells.name.replace("_p_value", " p"),
-            ["" if value is None else rounded(value) for value in cells],
-            numeric=True,
+            [rounded(v) if isinstance(v, float) else cell_text(v) for v in cells],
+            numeric=cells.dtype.is_numeric(),
         )
         for cells in added
     ]
+    first = answers[:_ALWAYS_SHOWN]
+    answers = [*first, *as_many_as_fit(answers[_ALWAYS_SHOWN:], first)]
     pairs = zip(table.original, table.typed.dtypes, strict=True)
     own = (user_column(cells, dtype.is_numeric()) for cells, dtype in pairs)
     print_table([*as_many_as_fit(own, answers), *answers])

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 import polars as pl
 from rich import box
 from rich.cells import cell_len
@@ -12,10 +11,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from .._findings import Findings
-from ..files.display import cell_text, printable, rounded
-from ..report.scored_rows import Reason, ScoredRows
-from .messages import note
+from ..files.display import cell_text, printable
+from ..report.scored_rows import Reason
 
 _LONGEST_CELL = 24
 _GUTTER = 2
@@ -82,33 +79,3 @@ def as_many_as_fit(optional: Iterable[Shown], beside: Sequence[Shown]) -> list[S
             break
         fitting.append(column)
     return fitting
-
-
-def print_findings(found: Findings, count: int, *, written: bool) -> None:
-    if written:
-        note(found.summary())
-    else:
-        _print_strangest(found._strangest, count)
-
-
-def _print_strangest(scored: ScoredRows, count: int) -> None:
-    """The reason and the identifier come before the user's other columns, which may not fit."""
-    rows = scored.strangest(count)
-    source, reasons, flagged = scored.source, scored.reasons(rows), scored.flagged[rows]
-    own = {
-        cells.name: user_column(cells, dtype.is_numeric(), reasons[: flagged.sum()])
-        for cells, dtype in zip(source.original[rows], source.typed.dtypes, strict=True)
-    }
-    first = [Shown("row", [str(number) for number in source.row_numbers[rows]], True)]
-    if scored.identifier:
-        first.append(own.pop(scored.identifier))
-    last = [Shown("score", [rounded(score) for score in scored.scores[rows]], True)]
-    if scored.p_values is not None:
-        last.append(Shown("p-value", [f"{p:.2g}" for p in scored.p_values[rows]], True))
-        # Beside flagged rows, the reasons of ordinary ones would only distract.
-        told = flagged | ~flagged.any()
-        texts = [r.text if tell else "not flagged" for r, tell in zip(reasons, told, strict=True)]
-        last.append(Shown("reason", texts, wraps=True, styles=np.where(told, "", "dim").tolist()))
-    print_table([*first, *as_many_as_fit(own.values(), first + last), *last])
-    unseen = scored.totals.flagged > len(rows)
-    print(f"\n{scored.summary()}{' See all with -o FILE.' if unseen else ''}")

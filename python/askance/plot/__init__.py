@@ -5,6 +5,7 @@ spelt, never as mathematics, and the number of marks is bounded however many row
 """
 
 from .anomalies import latent_map, roc_curve, scores
+from .classes import class_shares, reliability
 from .columns import column_shift, drift_columns, importances
 from .curves import training
 from .distributions import attribution, calibration, densities, fan_chart
@@ -12,12 +13,14 @@ from .distributions import attribution, calibration, densities, fan_chart
 __all__ = [
     "attribution",
     "calibration",
+    "class_shares",
     "column_shift",
     "densities",
     "drift_columns",
     "fan_chart",
     "importances",
     "latent_map",
+    "reliability",
     "roc_curve",
     "scores",
     "training",

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from .._drift import Drift
+from ..classifier import Classifier
 from ..files.cells import as_text
 from ..regressor import Regressor
 from .canvas import BLUE, GREY, RED, add_legend, literal, prepared
@@ -18,7 +19,7 @@ _SIDES = (("reference", GREY), ("new", RED))
 _SECONDS_A_DAY = 86400
 
 
-def importances(regressor: Regressor, *, ax: Axes | None = None) -> Axes:
+def importances(regressor: Regressor | Classifier, *, ax: Axes | None = None) -> Axes:
     """The columns that move a Regressor's predictions most."""
     ax = prepared(ax, "share of importance")
     pairs = zip(regressor.columns_, regressor.feature_importances_, strict=True)

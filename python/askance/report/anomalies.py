@@ -1,48 +1,43 @@
-"""The page of a detector's findings."""
+"""The pages of strange rows and of wrong cells."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from .. import plot
-from .._inputs import Input
+from .._findings import Findings
 from .._tables import Array
-from ..detector import Detector
 from . import page
-from .listing import causes_section, strangest_rows
+from .listing import causes_and_findings
 from .scored_rows import ScoredRows
-
-_NAMED_ON_MAP = 10
 
 
 def anomaly_page(
     table_name: str,
     compared_with: str,
-    scored: ScoredRows,
+    found: Findings,
+    plotted: ScoredRows,
     model: Any,
-    features: Input,
     facts: Mapping[str, str] | None = None,
     labels: Array | None = None,
-    causes: pl.DataFrame | None = None,
 ) -> str:
-    """`labels` is 1 for a known anomaly, 0 for a normal row and NaN for neither."""
-    lead = f"{scored.summary()} Each row was compared with {compared_with}."
+    """Of the plotted rows, `labels` is 1 for an anomaly, 0 for a normal row, or NaN."""
+    lead = f"{found.summary()} Each row was compared with {compared_with}."
+    counts = _counts(found) | {"False-alarm rate": f"{100 * plotted.alpha:g}%"}
     blocks = [
-        page.facts(facts or _counts(scored, model)),
-        "" if causes is None else causes_section(causes),
-        strangest_rows("The strangest rows", scored),
-        page.gallery(_figures(scored, model, features, labels)),
+        page.facts(facts or counts),
+        causes_and_findings(found, "The strangest rows"),
+        page.gallery(_figures(plotted, labels)),
     ]
     if left_out := [f"{c.name} ({c.left_out})" for c in model.columns_ if c.left_out]:
         blocks.append(page.section("Columns left out", f"{', '.join(left_out)}.", ""))
     return page.document(f"Strange rows in {table_name}", lead, blocks)
 
 
-def cells_page(table_name: str, scored: ScoredRows, causes: pl.DataFrame) -> str:
-    blocks = [causes_section(causes), strangest_rows("The rows with the likeliest errors", scored)]
-    return page.document(f"Wrong cells in {table_name}", scored.summary(), blocks)
+def cells_page(table_name: str, found: Findings) -> str:
+    blocks = [page.facts(_counts(found)), causes_and_findings(found)]
+    return page.document(f"Wrong cells in {table_name}", found.summary(), blocks)
 
 
 def score_figure(scored: ScoredRows) -> str:
@@ -58,29 +53,17 @@ def score_figure(scored: ScoredRows) -> str:
     )
 
 
-def _counts(scored: ScoredRows, model: Any) -> dict[str, str]:
+def _counts(found: Findings) -> dict[str, str]:
+    rows = found._shown.totals.rows
     return {
-        "Rows": f"{scored.totals.rows:,}",
-        "Columns used": f"{sum(not column.left_out for column in model.columns_):,}",
-        "Flagged": f"{scored.totals.flagged:,}",
-        "False-alarm rate": f"{100 * scored.alpha:g}%",
+        "Rows": f"{rows:,}",
+        "Flagged": f"{found.flagged:,} ({found.flagged / rows:.1%})",
+        "Causes": f"{found.causes.height:,}",
     }
 
 
-def _figures(
-    scored: ScoredRows, model: Any, features: Input, labels: Array | None
-) -> Iterator[str]:
+def _figures(scored: ScoredRows, labels: Array | None) -> Iterator[str]:
     yield score_figure(scored)
-    if isinstance(model, Detector):
-        flagged, numbers = scored.flagged, scored.source.row_numbers
-        top = scored.strangest(_NAMED_ON_MAP).tolist()
-        names = {row: f"row {numbers[row]}" for row in top if flagged[row]}
-        yield page.figure(
-            "Map",
-            "Similar rows lie close together. A flagged row inside the crowd is strange in a "
-            "direction that two axes cannot show.",
-            lambda ax: plot.latent_map(model.embed(features), flagged, names, ax=ax),
-        )
     if labels is not None and 0 < np.nanmean(labels) < 1:
         known = ~np.isnan(labels)
         yield page.figure(

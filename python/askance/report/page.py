@@ -35,14 +35,20 @@ class Cell(NamedTuple):
     """Classes of page.css."""
 
 
+class Row(NamedTuple):
+    cells: Sequence[Cell]
+    cause: str = ""
+    """A key that a cause shares with its findings."""
+
+
 def escaped(text: str) -> str:
     return html.escape(printable(text))
 
 
 def document(title: str, lead: str, blocks: Iterable[str]) -> str:
-    """The whole page. Its policy lets the browser load nothing, and run only the sorting script."""
+    """The whole page. Its policy lets the browser load nothing, and run only its own script."""
     style, script = (
-        files(__package__).joinpath(n).read_text("utf-8") for n in ("page.css", "sort.js")
+        files(__package__).joinpath(n).read_text("utf-8") for n in ("page.css", "page.js")
     )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -76,18 +82,31 @@ def facts(figures: Mapping[str, str]) -> str:
     return f'<dl class="facts">{"".join(items)}</dl>' if figures else ""
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
+def table(header: Sequence[str], rows: Sequence[Row], style: str = "") -> str:
     """A table that sorts when a heading is clicked."""
-    styles = ["number" if "number" in cell.style else "" for cell in rows[0]]
+    styles = ["number" if "number" in cell.style else "" for cell in rows[0].cells]
     headings = "".join(
         f'<th scope="col" class="{style}"><button>{escaped(name)}</button></th>'
         for name, style in zip(header, styles, strict=True)
     )
-    body = "\n".join(f"<tr>{''.join(map(_table_cell, row))}</tr>" for row in rows)
+    body = "\n".join(map(_table_row, rows))
     return (
-        f'<div class="scroll"><table><thead><tr>{headings}</tr></thead>'
+        f'<div class="scroll {style}"><table><thead><tr>{headings}</tr></thead>'
         f"<tbody>{body}</tbody></table></div>"
     )
+
+
+def filter_box() -> str:
+    """Filters the table whose style is "findings"."""
+    return (
+        '<div class="filter"><input type="search" aria-label="Filter the findings" '
+        'placeholder="Filter by any text"><output></output><button hidden>Show all</button></div>'
+    )
+
+
+def _table_row(row: Row) -> str:
+    cause = f' data-cause="{row.cause}"' if row.cause else ""
+    return f"<tr{cause}>{''.join(map(_table_cell, row.cells))}</tr>"
 
 
 def _table_cell(cell: Cell) -> str:

@@ -1,16 +1,17 @@
 """What was found about a table's rows, as a terminal, an output file and a page all show it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from .._sampling import Rows
 from .._tables import Array
 from ..files import Source
-from ..files.display import counted
+from ..files.display import counted, rounded
 
 
 class Totals(NamedTuple):
@@ -18,11 +19,18 @@ class Totals(NamedTuple):
     scored: int
     flagged: int
 
+    def far_above(self, alpha: float) -> bool:
+        """A few hundred calibration rows can leave the true rate at twice `alpha`, so this asks for
+        three times as many as expected, and for three standard deviations and two rows more."""
+        expected = alpha * self.scored
+        return bool(self.flagged > 3 * expected + 3 * expected**0.5 + 2)
+
 
 class CellFinding(NamedTuple):
     """A row of `Findings.cells`, but for the row's position."""
 
-    column: str
+    column: str | None
+    """None for the row as a whole."""
     value: str | None
     expected: str | None
     kind: str
@@ -36,7 +44,7 @@ class Reason(NamedTuple):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(cell.column for cell in self.cells)
+        return tuple(cell.column for cell in self.cells if cell.column is not None)
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,17 @@ class ScoredRows:
     """Of the table, if `source` holds only its strangest rows and a random share of the others."""
     marked: NDArray[np.bool_] | None = None
     """The flagged rows, where no p-value decides that."""
+    answers: pl.DataFrame | None = None
+    """Of a model of a target: the columns that `predict` adds."""
+
+    def take(self, rows: Rows) -> "ScoredRows":
+        return replace(
+            self,
+            source=self.source.take(rows),
+            scores=self.scores[rows],
+            p_values=None if self.p_values is None else self.p_values[rows],
+            explain=self.explain and (lambda chosen: self.reasons(rows[chosen])),
+        )
 
     @property
     def totals(self) -> Totals:
@@ -67,6 +86,10 @@ class ScoredRows:
         if self.p_values is None:
             return np.zeros(len(self.scores), dtype=bool) if self.marked is None else self.marked
         return self.p_values <= self.alpha
+
+    @property
+    def far_above_alpha(self) -> bool:
+        return self.p_values is not None and self.totals.far_above(self.alpha)
 
     @property
     def threshold(self) -> float | None:
@@ -83,12 +106,21 @@ class ScoredRows:
         return self.explain(rows) if self.explain and len(rows) else [Reason()] * len(rows)
 
     def summary(self) -> str:
-        _, scored, flagged = self.totals
+        rows, scored, flagged = self.totals
+        predicted = "" if self.answers is None else f"Predicted {counted(rows, 'row')}."
+        if predicted and (self.p_values is None or not scored):
+            return predicted
         if self.marked is not None:
             return f"Flagged cells in {flagged:,} of {counted(scored, 'row')}."
         if self.p_values is None:
             return f"Scored {counted(scored, 'row')}."
-        return (
+        text = (
             f"Flagged {flagged:,} of {counted(scored, 'row')}, "
             f"at a false-alarm rate of {100 * self.alpha:g}%."
         )
+        if self.far_above_alpha:
+            text += (
+                f" That is {rounded(100 * flagged / scored)}%, far more than chance explains: look "
+                "for a common cause, or for a change in the whole table."
+            )
+        return f"{predicted} {text}".lstrip()

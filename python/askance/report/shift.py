@@ -59,7 +59,8 @@ def drift_page(
             "is the chance of so large a shift between two random parts of one table. "
             "Dates always move on, so only their time of day is compared.",
             page.table(
-                ["Column", "Shift", "p-value", "Reference", "New"], list(map(table_row, listed))
+                ["Column", "Shift", "p-value", "Reference", "New"],
+                [page.Row(table_row(c)) for c in listed],
             ),
         ),
     ]

@@ -23,7 +23,7 @@ TEST(CrossFitRegressor, KeepsCopiesInOneFoldInsideTheSampleAndBeyondIt) {
   RegressorOptions options;
   options.effort = Effort::kFast;
   const CrossFitRegressor cross = CrossFitRegressor::fit(
-      rows.select(sampled), std::span(y).first(sampled.size()), sampled, options);
+      {rows.select(sampled), {y.begin(), y.begin() + 2 * kDistinct}, {}, {}}, sampled, options);
 
   const std::vector<Index> folds = cross.folds(rows, y, positions);
   EXPECT_EQ(std::set(folds.begin(), folds.end()).size(), 3);
@@ -34,6 +34,20 @@ TEST(CrossFitRegressor, KeepsCopiesInOneFoldInsideTheSampleAndBeyondIt) {
                           .surprise(rows.select({100}), {&y[100], 1}, {&positions[100], 1});
   EXPECT_EQ(part.scores[0], whole.scores[100]);
   EXPECT_EQ(part.p_values[0], whole.p_values[100]);
+}
+
+TEST(CrossFitRegressor, KeepsAGroupInOneFold) {
+  constexpr Index kRows = 90;
+  constexpr Index kGroups = 15;
+  Dataset data{fixtures::numbers(kRows), fixtures::target(kRows), {}, {}};
+  std::vector<Index> positions(kRows);
+  std::iota(positions.begin(), positions.end(), 0);
+  for (const Index row : positions) data.groups.push_back(row % kGroups);
+  RegressorOptions options;
+  options.effort = Effort::kFast;
+  const std::vector<Index> folds =
+      CrossFitRegressor::fit(data, positions, options).folds(data.table, data.target, positions);
+  for (const Index row : positions) EXPECT_EQ(folds[row], folds[row % kGroups]);
 }
 
 }  // namespace

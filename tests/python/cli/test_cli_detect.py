@@ -9,14 +9,18 @@ import pytest
 ADDED = ["anomaly_score", "p_value", "is_anomaly", "reason"]
 
 
-def test_the_example_shows_every_planted_fault(askance, examples):
+def test_the_example_shows_every_planted_fault(askance, examples, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
     script = runpy.run_path(examples / "make_tables.py")
     status, out, err = askance("detect", examples / "payments.csv")
     assert status == 0
-    shown = {int(row) for row in re.findall(r"^ *(\d+) .*\(", out, re.MULTILINE)}
+    shown = {
+        int(row)
+        for row in re.findall(r"^ *(\d+) .*usually", out.partition("p-value")[2], re.MULTILINE)
+    }
     assert {position + 2 for position in script["PAYMENT_FAULTS"]} <= shown
-    assert re.search(r"fee 900 \(typical [\d.]+\)", out)
-    assert "amount is missing" in out and "currency XAU (in no other row; typical EUR)" in out
+    assert re.search(r"fee 900, usually [\d.]+ to [\d.]+", out)
+    assert "amount is missing" in out and "currency XAU is in no other row, usually EUR" in out
     assert "'id'" in err
 
 
@@ -35,10 +39,10 @@ def test_output_keeps_the_rows_and_adds_four_columns(askance, examples):
 @pytest.mark.parametrize(
     ("column", "value", "reason"),
     [
-        ("size", 900, r"size 900 \(typical 1\d(\.\d)?\)"),
-        ("size", None, r"size is missing \(typical 1\d(\.\d)?\)"),
-        ("shop", "west", r"shop west \(never seen; typical (north|south)\)"),
-        ("day", datetime.date(1999, 5, 6), r"day 1999-05-06 \(typical 2024-01-\d\d\)"),
+        ("size", 900, r"size 900, usually 1[\d.]+ to [12][\d.]+ for this price"),
+        ("size", None, r"size is missing, usually 1[\d.]+ to [12][\d.]+"),
+        ("shop", "west", r"shop west is new, usually (north|south)"),
+        ("day", datetime.date(1999, 5, 6), r"day 1999-05-06, usually about 2024-01-\d\d"),
     ],
 )
 def test_reasons_are_in_the_columns_own_terms(askance, saved, make_orders, column, value, reason):
@@ -54,8 +58,8 @@ def test_a_cell_that_no_other_row_has_is_the_reason(askance, make_orders):
     table[1, "shop"], table[2, "size"], table[3, "tax"] = "west", None, 7
     table.write_csv("table.csv")
     askance("detect table.csv -o out.csv")
-    reasons = pl.read_csv("out.csv")["reason"][1:4].str.split("typical").list.first().to_list()
-    assert reasons == ["shop west (in no other row; ", "size is missing (", "tax 7 ("]
+    reasons = pl.read_csv("out.csv")["reason"][1:4].str.split(", usually").list.first().to_list()
+    assert reasons == ["shop west is in no other row", "size is missing", "tax 7"]
 
 
 def test_two_guilty_columns_are_both_named(askance, saved, make_orders):
@@ -64,7 +68,19 @@ def test_two_guilty_columns_are_both_named(askance, saved, make_orders):
     new.write_csv("new.csv")
     askance("predict", saved / "detector.askance", "new.csv -o out.csv")
     reason = pl.read_csv("out.csv")["reason"][0]
-    assert "size 100 (" in reason and "price 1000 (" in reason
+    assert "size 100, " in reason and "price 1000, " in reason
+
+
+@pytest.mark.parametrize("effort", ["fast", "default"])
+def test_a_reason_cites_only_what_can_be_seen(askance, saved, make_orders, effort):
+    make_orders(400, seed=6).write_csv("new.csv")
+    flags = f"detect new.csv -o out.csv --alpha 0.5 --effort {effort} --normal"
+    askance(flags, saved / "train.csv")
+    reasons = "\n".join(pl.read_csv("out.csv")["reason"].drop_nulls())
+    cited = re.findall(r"e ([\d.]+), usually (?:about )?([\d.]+)(?: to ([\d.]+))?", reasons)
+    assert cited and "no single column stands out" in reasons
+    for value, low, high in cited:
+        assert not float(low) <= float(value) <= float(high or low)
 
 
 def test_clock_times_are_read_and_explained_as_times(askance, tmp_path):
@@ -72,7 +88,7 @@ def test_clock_times_are_read_and_explained_as_times(askance, tmp_path):
     (tmp_path / "normal.csv").write_text(f"arrival,gate\n{rows}")
     (tmp_path / "new.csv").write_text("arrival,gate\n23:40,2\n")
     out = askance("detect new.csv --normal normal.csv").out
-    assert re.search(r"arrival 23:40 \(typical (09|10|11):\d\d\)", out)
+    assert re.search(r"arrival 23:40, usually (09|10):\d\d to 1[01]:\d\d", out)
 
 
 def test_a_clean_table_has_hardly_any_flags_and_gross_outliers_all_do(askance):
@@ -129,7 +145,7 @@ def test_a_wide_table_fits_the_terminal(askance):
     np.save("wide.npy", rows)
     lines = askance("detect wide.npy --top 3").out.splitlines()
     assert max(map(len, lines)) <= 100
-    assert "column_71 50 (typical" in lines[2]
+    assert any(re.match(r" *8 .*column_71 50, usually", line) for line in lines)
 
 
 def test_too_few_rows_for_alpha_is_said(askance, make_orders):

@@ -29,7 +29,17 @@ def folder(tmp_path, saved):
         ("detect new.csv --colour", "--colour"),
         ("detect new.csv --alpha 2", "between 0 and 1"),
         ("detect new.csv --ignore sise", "Did you mean 'size'?"),
-        ("detect new.csv --effort fast", "needs --target"),
+        ("detect new.csv --effort thorough", "needs --target"),
+        ("detect new.csv --weight size", "needs --target"),
+        ("detect new.csv --group person", "'person', which names the groups"),
+        ("detect new.csv --label shop", "--positive"),
+        ("detect new.csv -o - --json", "standard output"),
+        ("detect new.csv --fail-on always", "findings, drift"),
+        ("check new.csv --fixed new.csv", "would change new.csv"),
+        ("check new.csv --fixed out.csv -o out.csv", "would change"),
+        ("calibrate detector.askance new.csv -o m", "Only a Regressor"),
+        ("fit new.csv --target price --support 5:1 -o m", "LOWER:UPPER"),
+        ("fit new.csv --target price --weight shop -o m", "'shop' must be numeric"),
         ("detect new.csv -o new.csv", "would change new.csv"),
         ("detect new.csv --normal train.csv --report train.csv", "would change train.csv"),
         ("detect new.csv -o out.csv --report out.csv", "would change"),
@@ -40,7 +50,8 @@ def folder(tmp_path, saved):
         ("fit new.csv", "--output"),
         ("fit new.csv -o new.csv", "would change new.csv"),
         ("fit new.csv --target cost -o m", "'cost'"),
-        ("fit new.csv --target shop -o m", "'shop' must be numeric"),
+        ("fit new.csv --target day -o m", "'day' must be numeric"),
+        ("fit new.csv --target id -o m", "classes"),
         ("fit new.csv --target price --ignore price -o m", "cannot name the target"),
         ("fit new.csv --target price --layers GP-LV -o m", "GP"),
         ("fit new.csv --layers GP -o m", "needs --target"),
@@ -51,7 +62,7 @@ def folder(tmp_path, saved):
         ("evaluate detector.askance new.csv", "--label"),
         ("evaluate detector.askance new.csv --label id", "--positive"),
         ("evaluate detector.askance new.csv --label paid", "fitted on the label"),
-        ("drift train.csv one.csv", "'day'"),
+        ("drift train.csv one.csv", "column"),
         ("info new.csv", "new.csv"),
     ],
 )
@@ -66,11 +77,11 @@ def test_a_fault_gets_one_message_and_leaves_no_file(askance, folder, command, c
 
 
 def test_ctrl_c_exits_quietly(askance, folder, monkeypatch):
-    def interrupt(*_):
+    def interrupt(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Detector, "fit", interrupt)
-    assert askance("detect new.csv -o out.csv --ignore id") == (130, "", "")
+    assert askance("detect new.csv -o out.csv --ignore id") == (130, "", "askance: interrupted\n")
     assert not (folder / "out.csv").exists()
 
 

@@ -45,7 +45,7 @@ def test_a_model_without_names_matches_by_position(askance):
     rows = np.random.default_rng(0).normal(size=(300, 2))
     Detector().fit(rows).save("m.askance")
     pl.DataFrame({"a": [0.5, 0.5], "b": [0.25, 40.0]}).write_csv("new.csv")
-    assert "b 40 (typical" in askance("predict m.askance new.csv").out
+    assert "b 40, usually" in askance("predict m.askance new.csv").out
     np.save("wide.npy", np.ones((4, 3)))
     assert "3 columns to match by position" in askance("predict m.askance wide.npy").err
 
@@ -79,7 +79,7 @@ def test_info_shows_columns_and_members(askance, saved):
 def test_a_long_table_is_predicted_and_measured_in_slices(askance, saved, monkeypatch):
     paths = saved / "regressor.askance", saved / "new.csv"
     predicted, measured = askance("predict", *paths), askance("evaluate --json", *paths)
-    for module in ("predicting", "metrics"):
+    for module in ("answers", "metrics"):
         monkeypatch.setattr(f"askance._commands.{module}.ROWS_AT_ONCE", 70)
     assert askance("predict", *paths) == predicted
     assert json.loads(askance("evaluate --json", *paths).out) == pytest.approx(

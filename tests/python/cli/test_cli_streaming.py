@@ -58,7 +58,7 @@ def test_what_is_rare_is_known_beyond_the_sample(askance, make_orders, sampled):
     result = askance("detect t.csv -o out.parquet --report page.html")
     out = pl.read_parquet("out.parquet")
     assert f"Flagged {out['is_anomaly'].sum()} of 6,000 rows" in result.err
-    assert out["reason"][5000].startswith("shop west (in no other row")
+    assert out["reason"][5000].startswith("shop west is in no other row")
     assert out["reason"][5500].startswith("size is missing")
     assert "no other row" not in (out["reason"][10] or "")
 

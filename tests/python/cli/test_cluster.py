@@ -131,11 +131,11 @@ def test_the_command_line_outlives_a_worker(client, askance, make_orders, monkey
     make_orders(900, seed=3).write_csv("t.csv")
     local, mark = askance("detect t.csv -o -"), tmp_path / "killed"
 
-    def die_once(judge, written, part):
+    def die_once(judge, part):
         if np.isin(500, part.source.positions) and not mark.exists():
             mark.touch()
             os.kill(os.getpid(), signal.SIGKILL)
-        return streaming._answer(judge, written, part)  # the worker's own, which is not patched
+        return streaming._answer(judge, part)  # the worker's own, which is not patched
 
     monkeypatch.setattr(streaming, "_answer", die_once)
     client.wait_for_workers(2)

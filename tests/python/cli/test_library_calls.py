@@ -7,8 +7,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from askance import AskanceWarning, Findings, detect, evaluate, load, read_table
-from askance._inputs import open_table
+from askance import AskanceWarning, detect, evaluate, load, read_table
 from askance.files import reading
 
 pytestmark = pytest.mark.filterwarnings("ignore::askance.AskanceWarning")
@@ -84,15 +83,3 @@ def test_evaluate_gives_the_commands_figures(askance, saved):
     printed = json.loads(askance("evaluate --json", *paths).out)
     assert evaluate(*paths) == printed
     assert evaluate(load(paths[0]), read_table(paths[1]).to_pandas(), target="price") == printed
-
-
-def test_findings_from_cells_alone(faulty, tmp_path):
-    cell = {"column": "shop", "value": "west", "expected": "north", "kind": "typo", "reason": "why"}
-    cells = pl.DataFrame(
-        [cell | {"row": 7, "confidence": 0.6}, cell | {"row": 9, "confidence": 0.9}]
-    )
-    found = Findings.of_cells(open_table(faulty).whole(), cells)
-    assert found.rows["is_anomaly"].arg_true().to_list() == [7, 9]
-    assert found.causes.select("count", "row").rows() == [(2, 9)]
-    found.report(tmp_path / "page.html")
-    assert "Flagged cells in 2 of 600 rows" in (tmp_path / "page.html").read_text("utf-8")

@@ -11,31 +11,42 @@ import numpy as np
 import polars as pl
 import pytest
 
-from askance import Detector
-from askance._commands.scoring import score_rows
-from askance._inputs import open_table
+from askance import Detector, predict
 from askance.cli import main
-from askance.report.anomalies import anomaly_page
 
 NAME = "<b>$\\frac{$ 価格"
 LEVEL = "</td><script>document.title='x'</script>\x1b"
 
 # Runs beside the page, which its own policy would otherwise not allow.
-DRIVER = """<iframe src="page.html"></iframe><pre></pre><script>
+DRIVER = """<iframe src="page.html" width="1366" height="768"></iframe><pre></pre><script>
 onload = () => {
   const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];
-  const listing = all("table").at(-1), within = (part) => [...listing.querySelectorAll(part)];
-  const column = within("th").findIndex((heading) => heading.textContent === "size");
+  const shown = () => all(".findings tbody tr").filter((row) => row.offsetHeight > 0);
+  const column = all(".findings th").findIndex((heading) => heading.textContent === "size");
   const sorted = () => {
-    within("th button")[column].click();
-    return within("tbody tr").map((row) => Number(row.cells[column].textContent));
+    all(".findings th button")[column].click();
+    return shown().map((row) => Number(row.cells[column].textContent));
   };
+  const after = (act) => {
+    act();
+    const values = shown().map((row) => row.querySelector(".guilty").textContent);
+    page.querySelector(".filter button").click();
+    return values;
+  };
+  const search = page.querySelector(".filter input");
   document.querySelector("pre").textContent = JSON.stringify({
     title: page.title,
     scripts: page.scripts.length,
+    headings: all("h2").map((heading) => heading.textContent),
     guilty: all("td.guilty").map((cell) => cell.textContent),
+    right: Math.max(...all(".guilty, .reason, .last").map((c) => c.getBoundingClientRect().right)),
     drawn: all("img").map((image) => image.naturalWidth > 0),
     requests: frames[0].performance.getEntriesByType("resource").length,
+    of_cause: after(() => all(".cause").find((c) => c.textContent.includes("new level")).click()),
+    of_text: after(() => {
+      search.value = "SIZE 900";
+      search.dispatchEvent(new Event("input"));
+    }),
     up: sorted(),
     down: sorted(),
   });
@@ -74,6 +85,8 @@ def report(*arguments):
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
 def test_the_page_works_in_a_browser(table, tmp_path):
+    notes = {f"remark {i}": pl.lit("a long remark that takes room") for i in range(12)}
+    table.select(pl.all(), **notes)[:, ::-1].write_csv("table.csv")
     report("detect", "table.csv")
     Path("driver.html").write_text(DRIVER)
     flags = "--headless --no-sandbox --disable-gpu --disable-background-networking"
@@ -82,9 +95,11 @@ def test_the_page_works_in_a_browser(table, tmp_path):
     dom = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
     seen = json.loads(unescape(re.search("<pre>(.*?)</pre>", dom)[1]))
     assert (seen["title"], seen["scripts"], seen["requests"]) == ("Strange rows in table.csv", 1, 0)
-    assert {"900.0", LEVEL.replace("\x1b", r"\x1b")} <= set(seen["guilty"])
-    assert seen["drawn"] == [True, True]
-    assert seen["up"] == sorted(seen["up"]) == seen["down"][::-1]
+    level = LEVEL.replace("\x1b", r"\x1b")
+    assert {"900", level} <= set(seen["guilty"]) and seen["right"] < 1366 - 24
+    assert seen["headings"][:2] == ["Causes", "The strangest rows"] and seen["drawn"] == [True]
+    assert seen["of_cause"] == [level] and "900" in seen["of_text"] and level not in seen["of_text"]
+    assert seen["up"] == sorted(seen["up"]) == seen["down"][::-1] and len(seen["up"]) >= 10
 
 
 def test_a_regression_page(table):
@@ -94,11 +109,19 @@ def test_a_regression_page(table):
     assert {NAME, "median"} <= drawn
 
 
+def test_pages_of_cells_and_of_predictions(table):
+    assert {"Causes", "Findings"} <= report("check", "table.csv")[0]
+    main(["fit", "clean.csv", "--target", NAME, "--effort=fast", "-o", "m.askance"])
+    table.drop(NAME).write_csv("new.csv")
+    headings, drawn = report("predict", "m.askance", "new.csv")
+    assert {"Predictions to doubt", "Predictions", "What matters"} <= headings and NAME in drawn
+
+
 def test_a_page_of_a_detector_against_labels(table):
     table.with_columns(odd=pl.col("size") > 100).write_csv("labelled.csv")
     main(["fit", "clean.csv", "-o", "m.askance"])
     headings, drawn = report("evaluate", "m.askance", "labelled.csv", "--label", "odd")
-    assert {"The strangest rows", "Map", "Against the labels"} <= headings
+    assert {"The strangest rows", "Against the labels"} <= headings
     assert "threshold" in drawn
 
 
@@ -111,9 +134,6 @@ def test_a_drift_page(table):
 
 def test_a_page_stays_small_for_a_million_rows(tmp_path):
     rows = np.random.default_rng(0).normal(size=(1_000_000, 2))
-    np.save(tmp_path / "rows.npy", rows)
-    table = open_table(tmp_path / "rows.npy").whole()
-    detector = Detector().fit(table.typed[:500])
-    findings = score_rows(detector, table)
-    assert findings.flagged.sum() > 1000
-    assert len(anomaly_page("rows", "others", findings, detector, table)) < 1_000_000
+    found = predict(Detector(effort="fast").fit(rows[:500]), rows)
+    found.report(tmp_path / "page.html")
+    assert found.flagged > 1000 and (tmp_path / "page.html").stat().st_size < 1_000_000
