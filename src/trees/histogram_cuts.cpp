@@ -18,6 +18,14 @@ Index position_of_highest(In<float> values) {
   return std::ranges::find(values.span(), ends[0][1]) - values.span().begin();
 }
 
+// `out` overlaps no column, so that this becomes vector shuffles.
+template <Index kColumns>
+void interleave(uint8_t* __restrict out, const uint8_t* const (&columns)[kColumns], Index rows) {
+  for (Index i = 0; i < rows; ++i) {
+    for (Index k = 0; k < kColumns; ++k) out[i * kColumns + k] = columns[k][i];
+  }
+}
+
 View<float> as_floats(Gradient* sums, Index count) {
   return {reinterpret_cast<float*>(sums), 1, 4 * count, 4 * count};
 }
@@ -107,11 +115,7 @@ void HistogramCuts::merge_bins(Index block) {
     }
     columns[k] = merged;
   }
-  uint8_t* out = merged_[block];
-#pragma GCC ivdep
-  for (Index i = 0; i < n; ++i) {
-    for (Index k = 0; k < kAbreast; ++k) out[i * kAbreast + k] = columns[k][i];
-  }
+  interleave(merged_[block], columns, n);
 }
 
 Gradient* HistogramCuts::count(std::span<const int32_t> rows) {
@@ -164,7 +168,10 @@ void HistogramCuts::add_gains(float* gains, Index node, Index rows, Index first,
   const float row_weight = sums_[node][padded_].weight / static_cast<float>(rows);
   const float min_weight = (static_cast<float>(recipe_.min_leaf_rows) - 0.5F) * row_weight;
   const float* sums = as_floats(sums_[node], padded_ + 1)[0];
-  CutGains<float>{{gains, 1, count, count}, sums + 4 * first, sums + 4 * padded_, recipe_.ridge,
+  CutGains<float>{{gains, 1, count, count},
+                  sums + 4 * first,
+                  sums + 4 * padded_,
+                  recipe_.ridge,
                   std::max(min_weight, kMinWeight)}
       .run();
 }
@@ -192,7 +199,8 @@ std::vector<Proposal> HistogramCuts::find_level(std::span<const OpenNode> level)
   for (const auto& [node, parent, rows] : level) prepare(node, parent, rows);
   const ScratchScope scope;
   const View<float> sums = scratch_zeros<float>(1, padded_);
-  for (const auto& [node, parent, rows] : level) add_gains(sums[0], node, std::ssize(rows), 0, padded_);
+  for (const auto& [node, parent, rows] : level)
+    add_gains(sums[0], node, std::ssize(rows), 0, padded_);
   const Index chosen = position_of_highest(sums.left(std::ssize(cuts_)));
   for (size_t i = 0; i < level.size(); ++i) {
     float gains[kBatch] = {};
