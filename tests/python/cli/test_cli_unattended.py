@@ -47,6 +47,13 @@ def test_absent_columns_are_findings_and_no_false_alarms(
     assert not any(name in row["reason"] for row in found["findings"] for name in absent)
 
 
+def test_an_absent_date_does_not_contradict_its_year():
+    days = np.datetime64("1995-01-01") + np.random.default_rng(0).integers(0, 9000, 1500)
+    table = pl.DataFrame({"hired": days}).with_columns(year=pl.col("hired").dt.year())
+    table = table.with_columns(pay=np.random.default_rng(1).normal(size=1500))
+    assert predict(Detector().fit(table[:1000]), table[1000:].drop("hired")).flagged <= 15
+
+
 def test_added_and_renamed_columns(saved, make_orders):
     new = make_orders(50).rename({"size": "Size cm", "paid": "settled"}).drop("id")
     assert predict(saved / "detector.askance", new).changed_columns == [

@@ -30,7 +30,7 @@ def client():
 def orders(make_orders):
     frame = make_orders(1200).to_pandas()
     frame.loc[700, "size"] = 90
-    frame.loc[::50, "day"] = pd.NaT
+    frame.loc[25::50, "day"] = pd.NaT
     return frame
 
 
