@@ -12,9 +12,9 @@ import polars as pl
 from ._causes import CELL_SCHEMA, LISTED_ROWS, by_cause, in_words, shortlist
 from ._commands.defaults import TOP_ROWS
 from ._inputs import Input
-from ._names import ColumnChange
+from ._names import ColumnChange, changes_in_words
 from .files import atomic_output
-from .files.display import cell_text, counted
+from .files.display import cell_text
 from .report.scored_rows import ScoredRows, Totals
 
 
@@ -133,8 +133,7 @@ class Findings:
     def summary(self) -> str:
         """A sentence such as "Flagged 12 of 1,000 rows, at a false-alarm rate of 1%.", and another
         if that is far more than chance explains, or if columns have changed."""
-        changed = f" {counted(len(self.changed_columns), 'column')} changed."
-        return self._shown.summary() + (changed if self.changed_columns else "")
+        return self._shown.summary() + changes_in_words(self.changed_columns)
 
     def to_dict(self, top: int = TOP_ROWS) -> dict[str, Any]:
         """What `--json` prints: the counts, all causes, and the `top` strangest flagged rows.

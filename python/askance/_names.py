@@ -1,6 +1,7 @@
 """Matches the names of two tables' columns."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
@@ -23,6 +24,14 @@ class ColumnChange(NamedTuple):
         if self.kind == "renamed":
             return f"column {self.column} is absent; is it now {self.new_name}?"
         return f"column {self.column} is {'absent' if self.kind == 'absent' else 'new'}"
+
+
+def changes_in_words(changes: Sequence[ColumnChange]) -> str:
+    """A sentence to follow another, or nothing."""
+    counts = Counter(change.kind for change in changes)
+    return (
+        f" Columns: {', '.join(f'{n:,} {kind}' for kind, n in counts.items())}." if counts else ""
+    )
 
 
 def column_changes(absent: Sequence[str], added: Sequence[str]) -> list[ColumnChange]:
