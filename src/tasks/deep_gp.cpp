@@ -40,6 +40,12 @@ void FittedDeepGp::serialize(const Node& node, ThreadPool& pool) {
   });
 }
 
+// The exact GP has an inducing point on each row.
+Index FittedDeepGp::stored_rows() const {
+  const DeepGpRecipe recipe = typed.use([](const auto& t) { return t.stack->recipe(); });
+  return recipe.hidden.empty() && recipe.points >= map.schema().rows() ? recipe.points : 0;
+}
+
 Index FittedDeepGp::components() const {
   return typed.use([](const auto& t) { return t.paths->count(); });
 }

@@ -19,6 +19,7 @@ struct FittedDeepGp : FittedPredictor {
   void serialize_options(const Node& node) override { askance::serialize(node, options); }
   void serialize(const Node& node, ThreadPool& pool) override;
 
+  Index stored_rows() const override;
   Index components() const override;
   void predict(In<double> cells, const Prediction& out) const override;
 

@@ -199,3 +199,8 @@ def test_bayesian_optimisation_finds_the_least_value_of_branin(warm_start):
             x = np.vstack([x, candidates[improvement.argmax()]])
         best.append(branin(x).min())
     assert np.median(best) < 0.41
+
+
+def test_the_exact_gp_says_that_it_holds_its_rows():
+    assert DeepGP("GP", n_steps=1).fit(X, Y)._fitted.stored_rows == len(X)
+    assert DeepGP("GP", n_inducing=5, n_steps=1).fit(X, Y)._fitted.stored_rows == 0
