@@ -42,7 +42,10 @@ endif()
 add_executable(askance_tests EXCLUDE_FROM_ALL ${tests} compute/window.cpp)
 target_link_libraries(askance_tests PRIVATE askance_fixtures GTest::gtest_main)
 if(LINUX)
-  target_link_options(askance_tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t)
+  # Only with the test that defines the wrappers, in which it counts allocations.
+  if(NOT ASKANCE_TEST_FOLDERS)
+    target_link_options(askance_tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t)
+  endif()
   target_compile_definitions(askance_tests PRIVATE ASKANCE_WRAPS_NEW)
 endif()
 
