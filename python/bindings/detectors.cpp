@@ -27,14 +27,24 @@ void bind_detectors(nb::module_& module) {
   nb::class_<ColumnDrift>(module, "ColumnDrift")
       .def_ro("name", &ColumnDrift::name)
       .def_ro("statistic", &ColumnDrift::statistic)
-      .def_ro("p_value", &ColumnDrift::p_value);
+      .def_ro("p_value", &ColumnDrift::p_value)
+      .def_ro("effect", &ColumnDrift::effect)
+      .def_ro("missing", &ColumnDrift::missing)
+      .def_ro("median", &ColumnDrift::median)
+      .def_ro("new_levels", &ColumnDrift::new_levels);
   nb::class_<Drift>(module, "Drift")
       .def_ro("p_value", &Drift::p_value)
       .def_ro("columns", &Drift::columns)
-      .def_ro("reference", &Drift::reference);
-  module.def("drift", [](const Run& run, Rows reference, Rows batch, const std::string& json) {
+      .def_ro("reference", &Drift::reference)
+      .def_ro("relations", &Drift::relations)
+      .def_ro("absent", &Drift::absent)
+      .def_ro("added", &Drift::added);
+  module.def("drift", [](const Run& run, Rows reference, const Codes& older, Rows batch,
+                         const Codes& newer, const std::string& json) {
     return released(run, [&](const Runtime& runtime) {
-      return drift(reference, batch, parse<ModelOptions>(json), runtime);
+      return drift(Dataset{reference, {}, {}, {older.data(), older.data() + older.size()}},
+                   Dataset{batch, {}, {}, {newer.data(), newer.data() + newer.size()}},
+                   parse<ModelOptions>(json), runtime);
     });
   });
 }

@@ -68,7 +68,8 @@ NormalisingScale::NormalisingScale(std::span<const double> cells) {
 
   std::vector<double> quantiles;
   std::vector<double> scores;
-  const auto trimmed = static_cast<Index>(kTrimmedShare * static_cast<double>(reaches.size()));
+  const auto trimmed =
+      static_cast<Index>(kTrimmedShare * static_cast<double>(reaches.size()) + 0.75);
   const Index count = std::min(kQuantiles, n - 2 * trimmed);
   for (Index k = 0; k < count; ++k) {
     const double value =
@@ -83,7 +84,7 @@ NormalisingScale::NormalisingScale(std::span<const double> cells) {
     std::ranges::transform(quantiles, bent.begin(), [&](double x) { return scale.bend(x); });
     return correlation(bent, scores);
   };
-  double best = fit_of(*this) + kChanceGain / static_cast<double>(n);
+  double best = fit_of(*this) + kChanceGain / static_cast<double>(reaches.size());
   const auto consider = [&](double origin, double width) {
     NormalisingScale scale;
     std::tie(scale.origin_, scale.width_, scale.curved_) = std::tuple(origin, width, true);

@@ -15,6 +15,8 @@ constexpr double kChanceShare = 0.02;
 // No join or repeated upload makes one row this share of a table, and a few rows more.
 constexpr double kMaxCopiedShare = 0.05;
 constexpr double kFewCopies = 10;
+// The commonest row of a heavy tail has this many times the copies of a typical one.
+constexpr Index kHeavyTail = 50;
 // Enough rows to tell a common value from a rare one.
 constexpr Index kFrequencySample = 20'000;
 
@@ -51,6 +53,20 @@ std::vector<double> chances_of(const std::vector<Index>& rows, const MatchedTabl
   return chances;
 }
 
+using Run = std::span<const std::pair<uint64_t, Index>>;
+
+// Where most rows are repeats and their counts have a heavy tail, as in a log, they are draws from
+// a few likely rows. A join repeats each row about as often as the next.
+bool repeats_by_nature(const std::vector<Run>& runs, Index rows) {
+  std::vector<Index> counts;
+  for (const Run& run : runs) counts.push_back(std::ssize(run));
+  counts.resize(
+      counts.size() + static_cast<size_t>(rows - std::reduce(counts.begin(), counts.end())), 1);
+  if (2 * std::ssize(counts) >= rows) return false;
+  std::ranges::sort(counts);
+  return counts.back() > kHeavyTail * counts[counts.size() / 2];
+}
+
 }  // namespace
 
 void hash_rows(uint64_t* keys, In<double> cells) {
@@ -78,7 +94,7 @@ std::vector<uint64_t> group_keys(const MatchedTable& table, std::span<const floa
   // A row is a group of its own, and is known by its position, unless it has true copies.
   std::vector<uint64_t> keys(rows);
   std::iota(keys.begin(), keys.end(), 0);
-  std::vector<std::span<const std::pair<uint64_t, Index>>> runs;
+  std::vector<Run> runs;
   std::vector<Index> repeated;
   for (Index first = 0, end = 0; first < rows; first = end) {
     while (end < rows && sorted[end].first == sorted[first].first) ++end;
@@ -86,6 +102,7 @@ std::vector<uint64_t> group_keys(const MatchedTable& table, std::span<const floa
     runs.push_back(std::span(sorted).subspan(first, end - first));
     repeated.push_back(sorted[first].second);
   }
+  if (repeats_by_nature(runs, rows)) runs.clear();
   const std::vector<double> chances =
       runs.empty() ? std::vector<double>() : chances_of(repeated, table, target);
   for (size_t r = 0; r < runs.size(); ++r) {

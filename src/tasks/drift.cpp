@@ -2,217 +2,230 @@
 
 #include <numeric>
 
-#include "compute/arithmetic.h"
-#include "compute/kernel_rows.h"
-#include "compute/product.h"
+#include "compute/scratch.h"
 #include "models/detector/encoder.h"
 #include "table/row_groups.h"
+#include "tasks/column_shift.h"
 #include "tasks/fitted.h"
 #include "tasks/options.h"
+#include "validation/permutation_test.h"
+#include "validation/splits.h"
 
-// Each column has its own one-dimensional kernel, as in the GP-VAE's additive kernel, and is
-// compared by the mean similarity of its cells to a few inducing points. The Detector's score is
-// compared too, for shifts between columns. Everything is learned on reference rows that are then
-// set aside, so the other reference rows and the batch are exchangeable, and a permutation test is
-// exact.
+// Each column is compared by itself. For shifts between columns, so are the scores of a GP encoder
+// that learned from some of the reference's rows.
 namespace askance {
 namespace {
 
 constexpr Index kMaxLearningRows = 2000;
+// The encoder learns from one in this many distinct rows.
+constexpr Index kLearningFolds = 3;
 constexpr Index kMaxTestedRows = 10'000;  // of each table
 constexpr Index kMaxTestedCells = Index{1} << 22;
 constexpr Index kMinReferenceRows = 6;
-constexpr Index kShuffles = 1999;
-constexpr Index kPoints = 9;
-constexpr float kLengthscale = 0.2F;  // in ranks between 0 and 1
+constexpr double kDay = 86400;
 
-// (points, n): the RBF kernel between each value's rank and evenly spaced points. Ties share a
-// rank.
-void similarities(View<float> out, In<float> values) {
-  const ScratchScope scope;
-  std::vector<float> sorted(values[0], values[0] + values.cols);
-  std::ranges::sort(sorted);
-  const View<float> ranks = scratch_like(values);
-  const View<float> points = scratch<float>(kPoints, 1);
-  for (Index i = 0; i < values.cols; ++i) {
-    const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), values[0][i]);
-    ranks[0][i] = static_cast<float>((first - sorted.begin()) + (end - sorted.begin())) /
-                  (2 * kLengthscale * static_cast<float>(values.cols));
+// The tested rows of one table.
+struct Side {
+  Side(const Schema& schema, const Dataset& data, Random random, ThreadPool& pool)
+      : rows(random.choose(
+            std::clamp<Index>(kMaxTestedCells / schema.features(), 500, kMaxTestedRows),
+            data.table.rows())),
+        table(schema, data.table.select(rows)) {
+    require(data.groups.empty() || std::ssize(data.groups) == data.table.rows(), "there are ",
+            data.groups.size(), " groups for ", data.table.rows(), " rows");
+    std::vector<Index> named(data.groups.empty() ? 0 : rows.size());
+    for (size_t i = 0; i < named.size(); ++i) named[i] = data.groups[rows[i]];
+    groups = group_keys(table, {}, named, pool);
+    const bool use_names = schema.named() && data.table.named();
+    const auto known = by_name(data.table);
+    for (const Index c : schema.used())
+      columns.push_back(use_names ? known.at(schema.columns()[c].name) : &data.table.columns()[c]);
   }
-  for (Index m = 0; m < kPoints; ++m)
-    points[m][0] = static_cast<float>(m) / ((kPoints - 1) * kLengthscale);
-  AdditiveKernel<float>{out, points, ranks}.run();
-}
 
-// What is compared in one column, (rows of it, n), in scratch memory. The last two rows mark unseen
-// levels and gaps.
-View<float> describe(const ColumnModel& column, In<double> cells, In<float> features) {
-  // Time always moves on, so only the time of day is compared.
-  if (column.kind == ColumnKind::kTime)
-    features = features.row_range(1, !column.cycles.empty() && column.cycles[0] < 1e5 ? 2 : 0);
-  const View<float> out =
-      scratch<float>((column.coded() ? features.rows : kPoints) + 2, cells.cols);
-  column.coded() ? copy(out.top(features.rows), features)
-                 : similarities(out.top(kPoints), features);
-  for (Index i = 0; i < cells.cols; ++i) {
-    if (std::isnan(cells[0][i])) fill(out.col_range(i, 1), 0);
-    const bool unseen =
-        column.is_category() && cells[0][i] == static_cast<double>(column.levels.size());
-    out[out.rows - 2][i] = unseen ? 1 : 0;
-    out[out.rows - 1][i] = std::isnan(cells[0][i]) ? 1 : 0;
+  std::vector<Index> rows;
+  MatchedTable table;
+  std::vector<uint64_t> groups;
+  std::vector<const Column*> columns;  // the used ones, as they are stored
+};
+
+// Gives each level that the reference lacks a number of its own, and returns their share.
+double tell_new_levels_apart(std::span<double> cells, const ColumnModel& model, const Side& side,
+                             Index u) {
+  const Column& column = *side.columns[u];
+  std::vector<double> codes(column.levels.size());
+  std::iota(codes.begin(), codes.end(), 0);
+  std::vector<double> stored(cells.size());
+  (codes.empty() ? CellReader(column) : CellReader(column, codes))
+      .read(side.table.table(), 0, std::ssize(cells), stored.data());
+  std::unordered_map<double, double> known;
+  const auto unseen = static_cast<double>(model.levels.size());
+  double count = 0;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] != unseen) continue;
+    cells[i] += known.try_emplace(stored[i], known.size()).first->second;
+    ++count;
   }
-  return out;
+  return count / static_cast<double>(cells.size());
 }
 
-// (1, n): the gaps in a used column of `schema`, for a column that the learning rows never fill.
-View<float> describe_gaps(const Schema& schema, Index u, const Table& older, const Table& newer) {
-  const View<float> out = scratch<float>(1, older.rows() + newer.rows());
-  float* next = out[0];
-  for (const Table* table : {&older, &newer}) {
-    for (const double cell : MatchedTable(schema, *table).column(u))
-      *next++ = std::isnan(cell) ? 1 : 0;
+// One used column of both tables, as it is compared.
+void read_column(std::span<double> cells, ColumnDrift& found, const ColumnModel& model,
+                 const Side& older, const Side& newer, Index u) {
+  const std::span<double> batch = cells.subspan(older.rows.size());
+  std::ranges::copy(older.table.column(u), cells.begin());
+  std::ranges::copy(newer.table.column(u), batch.begin());
+  const auto is_narrow = [&](const Side& side) {
+    return std::holds_alternative<const float*>(side.columns[u]->cells);
+  };
+  if (model.is_category()) {
+    found.new_levels = tell_new_levels_apart(batch, model, newer, u);
+  } else if (model.kind == ColumnKind::kTime) {
+    // Time always moves on, so only the time of day is compared.
+    const bool daily = !model.cycles.empty() && model.cycles[0] == kDay;
+    for (double& time : cells) time = daily ? time - kDay * std::floor(time / kDay) : 0 * time;
+  } else if (is_narrow(older) || is_narrow(newer)) {
+    for (double& cell : cells) cell = static_cast<float>(cell);
   }
-  return out;
 }
 
-// (n, 1 + shuffles): weights whose product with a row is a difference of means. The first column is
-// the true split.
-Matrix<float> splits(Index reference, Index batch, Random random, ThreadPool& pool) {
-  Matrix<float> out(reference + batch, 1 + kShuffles);
-  pool.for_ranges(out.cols, 16, [&](Index first, Index count) {
-    const View<float> block = scratch<float>(count, out.rows);
-    for (Index s = 0; s < count; ++s) {
-      Random own = random.fork(first + s);
-      std::fill_n(block[s], reference, -1 / static_cast<float>(reference));
-      std::fill_n(block[s] + reference, batch, 1 / static_cast<float>(batch));
-      for (Index i = out.rows - 1; i > 0 && first + s > 0; --i)
-        std::swap(block[s][i], block[s][own.below(i + 1)]);
-    }
-    transpose(out.col_range(first, count), block);
-  });
-  return out;
-}
-
-// The distance between the means under each split, standardised over the splits.
-void measure(View<float> out, View<float> description, In<float> weights) {
-  for (Index r = 0; r < description.rows; ++r) {
-    const float shift = -description[r][0];  // leaves exact zeros in a row that is constant
-    AffineRows<float>{description.row(r), description.row(r), nullptr, &shift}.run();
-  }
-  const View<float> differences = scratch<float>(description.rows, weights.cols);
-  multiply(differences, description, weights);
-  ColumnDots<float>{out[0], differences, differences}.run();
-  for (float& value : out.span()) value = std::sqrt(value);
-  const Extent extent(out);
-  // Splits that tie exactly can differ by rounding.
-  const double deviation = std::max(extent.deviation, 0.01 * extent.mean) + 1e-30;
-  for (float& value : out.span()) value = static_cast<float>((value - extent.mean) / deviation);
-}
-
-// Where the tables overlap, the encoder finds the very rows that it learned from too ordinary. They
-// are given the mean description, which counts for neither table.
-void mute_learned_rows(View<float> description, In<double> cells, In<double> learned) {
+// The encoder's score of each row. The rows that it may learn from are chosen by a hash of their
+// cells, and are NaN in both tables: where the tables overlap, they would look too ordinary.
+std::vector<double> anomaly_scores(const Schema& whole, In<double> cells, const Side& older,
+                                   const Side& newer, Random random, ThreadPool& pool) {
   std::vector<uint64_t> keys(cells.cols);
-  std::vector<uint64_t> known(learned.cols);
   hash_rows(keys.data(), cells);
-  hash_rows(known.data(), learned);
-  std::ranges::sort(known);
-  const View<float> heard = scratch<float>(1, cells.cols);
+  const auto may_teach = [&](Index i) {
+    return fold_of(keys[i], kLearningFolds, random.fork(0)) == 0;
+  };
+  std::vector<Index> learning;
+  for (Index i = 0; i < older.table.rows() && std::ssize(learning) < kMaxLearningRows; ++i) {
+    if (may_teach(i)) learning.push_back(i);
+  }
+  // Times would tell the tables apart by being later, and a column needs a value to learn from.
+  ColumnOptions options;
+  for (const ColumnModel& column : whole.columns()) {
+    if (!column.used()) options.ignore.push_back(column.name);
+  }
+  for (Index u = 0; u < cells.rows; ++u) {
+    const ColumnModel& column = whole.used_column(u);
+    const bool varies = std::ranges::any_of(learning, [&](Index i) {
+      return !std::isnan(cells[u][i]) && cells[u][i] != cells[u][learning[0]];
+    });
+    if (column.kind == ColumnKind::kTime || !varies) options.ignore.push_back(column.name);
+    if (column.is_category()) options.categorical.push_back(column.name);
+  }
+  std::vector<double> scores(cells.cols, kMissing);
+  if (options.ignore.size() + 2 > whole.columns().size()) return scores;
+
+  const Table known = older.table.table().select(learning);
+  const FeatureMap map(known, options, {}, random.fork(1), pool);
+  const DetectorEncoder encoder = fit_encoder(
+      map.encode_all(MatchedTable(map.schema(), known), pool), map.info(), random.fork(2), pool);
+  const View<float> all = scratch<float>(1, cells.cols);
+  encoder.score_all(all[0], map.encode_all(MatchedTable(map.schema(), older.table.table()), pool),
+                    pool);
+  encoder.score_all(all[0] + older.table.rows(),
+                    map.encode_all(MatchedTable(map.schema(), newer.table.table()), pool), pool);
+  // Equal rows get one score, whatever precision they are stored in.
+  std::unordered_map<uint64_t, float> first;
   for (Index i = 0; i < cells.cols; ++i) {
-    const auto [first, end] = std::equal_range(known.begin(), known.end(), keys[i]);
-    heard[0][i] = end - first == 1 ? 0 : 1;  // a repeated row is as common in fresh tables
+    if (!may_teach(i)) scores[i] = first.try_emplace(keys[i], all[0][i]).first->second;
   }
-  const double count = std::max(dot<float>(heard), 1.0);
-  for (Index r = 0; r < description.rows; ++r) {
-    const auto mean = static_cast<float>(dot<float>(description.row(r), heard) / count);
-    for (Index i = 0; i < cells.cols; ++i)
-      description[r][i] = heard[0][i] > 0 ? description[r][i] : mean;
+  return scores;
+}
+
+// Rows without a score get the mean description, which counts for neither table.
+View<float> describe_scores(ColumnDrift& found, const std::vector<double>& scores, Index split) {
+  std::vector<double> kept;
+  Index kept_older = 0;
+  for (Index i = 0; i < std::ssize(scores); ++i) {
+    if (!std::isnan(scores[i])) kept.push_back(scores[i]);
+    if (i + 1 == split) kept_older = std::ssize(kept);
   }
+  if (kept_older == 0 || kept_older == std::ssize(kept))
+    return scratch_zeros<float>(1, std::ssize(scores));
+  const View<float> known = describe_numbers(found, kept, kept_older);
+  const View<float> out = scratch<float>(known.rows, std::ssize(scores));
+  for (Index r = 0; r < out.rows; ++r) {
+    const auto mean = static_cast<float>(std::accumulate(known[r], known[r] + known.cols, 0.0) /
+                                         static_cast<double>(known.cols));
+    for (Index i = 0, next = 0; i < out.cols; ++i)
+      out[r][i] = std::isnan(scores[i]) ? mean : known[r][next++];
+  }
+  return out;
+}
+
+std::vector<std::string> only_in(const Table& table, const Table& other,
+                                 const ColumnOptions& options) {
+  std::vector<std::string> names;
+  if (!table.named() || !other.named()) return names;
+  const auto known = by_name(other);
+  for (const Column& column : table.columns()) {
+    if (!known.contains(column.name) && std::ranges::count(options.ignore, column.name) == 0)
+      names.push_back(column.name);
+  }
+  return names;
 }
 
 }  // namespace
 
 Drift drift(const Table& reference, const Table& batch, const ModelOptions& options,
             const Runtime& runtime) {
+  return drift(Dataset{reference}, Dataset{batch}, options, runtime);
+}
+
+Drift drift(const Dataset& reference, const Dataset& batch, const ModelOptions& options,
+            const Runtime& runtime) {
   validate(options);
-  require(reference.rows() >= kMinReferenceRows && batch.rows() >= 1, "at least ",
+  require(reference.table.rows() >= kMinReferenceRows && batch.table.rows() >= 1, "at least ",
           kMinReferenceRows, " reference rows and 1 new row are needed, and there are ",
-          reference.rows(), " and ", batch.rows());
+          reference.table.rows(), " and ", batch.table.rows());
   ThreadPool pool(runtime);
   const ScratchScope scope;
   const Random random(options.seed);
-  const Index learning = std::min(reference.rows() / 3, kMaxLearningRows);
-  const std::vector<Index> order =
-      random.fork(0).choose(learning + kMaxTestedRows, reference.rows());
-  const Table known = reference.select({order.begin(), order.begin() + learning});
-  // Which columns are identifiers shows only in the whole reference.
-  const Schema whole(reference, options, {}, random.fork(1), pool);
-  ColumnOptions columns{{}, options.categorical};
-  for (const ColumnModel& column : whole.columns()) {
-    if (!column.used()) columns.ignore.push_back(column.name);
-    if (column.used() && column.is_category()) columns.categorical.push_back(column.name);
+  Drift found{.absent = only_in(reference.table, batch.table, options),
+              .added = only_in(batch.table, reference.table, options)};
+  require(found.absent.size() < reference.table.columns().size() || found.absent.empty(),
+          "the tables have no column in common");
+  Schema schema(reference.table, options, {}, random.fork(0), pool);
+  found.reference = {schema.columns().begin(), schema.columns().end()};
+  // A column that would not be compared is not missed.
+  for (const ColumnModel& column : schema.columns()) {
+    if (!column.used()) std::erase(found.absent, column.name);
   }
-  const FeatureMap map(known, columns, {}, random.fork(1), pool);
-  const Schema& schema = map.schema();
-  const DetectorEncoder encoder = fit_encoder(map.encode_all(MatchedTable(schema, known), pool),
-                                              map.info(), random.fork(2), pool);
-
-  const Index most = std::clamp<Index>(kMaxTestedCells / map.features(), 500, kMaxTestedRows);
-  const MatchedTable older(
-      schema, reference.select({order.begin() + learning,
-                                order.begin() + std::min(std::ssize(order), learning + most)}));
-  const MatchedTable newer(schema, batch.select(random.fork(3).choose(most, batch.rows())));
-  const Matrix<double> cells(schema.used_count(), older.rows() + newer.rows());
-  const Matrix<float> features(map.features() + 1, cells.cols);  // and the score
-  for (const MatchedTable* table : {&older, &newer}) {
-    for_tiles(*table, pool, [&](View<double> tile, Index first) {
-      first += table == &newer ? older.rows() : 0;
-      const View<float> encoded = map.encode<float>(tile);
-      copy(cells.col_range(first, tile.cols), tile);
-      copy(features.top(encoded.rows).col_range(first, tile.cols), encoded);
-      for (Index f = 0; f < encoded.rows; ++f) {
-        if (schema.used_column(map.info()[f].column).kind == ColumnKind::kTime)
-          fill(encoded.row(f), 0);
-      }
-      encoder.score(features[encoded.rows] + first, encoded);
-    });
+  if (!found.absent.empty()) {
+    ColumnOptions shared = options;
+    std::ranges::copy(found.absent, std::back_inserter(shared.ignore));
+    schema = Schema(reference.table, shared, {}, random.fork(0), pool);
   }
 
-  const Matrix<float> weights = splits(older.rows(), newer.rows(), random.fork(4), pool);
-  const Matrix<float> statistics(whole.used_count() + 1, weights.cols);
-  pool.for_each(statistics.rows, [&](Index w) {
-    if (w < whole.used_count()) {
-      const Index u = std::ranges::find(schema.used(), whole.used()[w]) - schema.used().begin();
-      if (u == schema.used_count())
-        return measure(statistics.row(w), describe_gaps(whole, w, older.table(), newer.table()),
-                       weights);
-      const ColumnModel& column = schema.used_column(u);
-      return measure(statistics.row(w),
-                     describe(column, cells.row(u),
-                              features.row_range(schema.first_feature(u), column.width())),
-                     weights);
-    }
-    const View<float> description = scratch<float>(kPoints, cells.cols);
-    similarities(description, features.row(map.features()));
-    mute_learned_rows(description, cells, MatchedTable(schema, known).cells(0, known.rows()));
-    measure(statistics.row(w), description, weights);
+  const Side older(schema, reference, random.fork(1), pool);
+  const Side newer(schema, batch, random.fork(2), pool);
+  const Index split = older.table.rows();
+  const Index columns = schema.used_count();
+  const PermutationTest test(older.groups, newer.groups, columns + 1, random.fork(3), pool);
+  const Matrix<double> cells(columns, split + newer.table.rows());
+  found.columns.resize(columns);
+  pool.for_each(columns, [&](Index u) {
+    const ColumnModel& model = schema.used_column(u);
+    ColumnDrift& column = found.columns[u] = {model.name};
+    read_column(cells.span(u), column, model, older, newer, u);
+    test.measure(u, (model.is_category() ? describe_levels : describe_numbers)(
+                        column, cells.span(u), split));
+    if (model.kind == ColumnKind::kTime) column.median = {kMissing, kMissing};
   });
+  test.measure(
+      columns,
+      describe_scores(found.relations,
+                      anomaly_scores(schema, cells, older, newer, random.fork(4), pool), split));
 
-  // Comparing with the largest statistic of each split allows for the number of columns.
-  std::vector<float> largest(weights.cols, -INFINITY);
-  for (Index u = 0; u < statistics.rows; ++u) {
-    std::ranges::transform(largest, statistics.span(u), largest.begin(), std::ranges::max);
+  const std::vector<double> p_values = test.p_values();
+  for (Index u = 0; u <= columns; ++u) {
+    ColumnDrift& column = u < columns ? found.columns[u] : found.relations;
+    column.statistic = test.statistic(u);
+    column.p_value = p_values[u];
   }
-  const auto p_value = [&](float statistic) {
-    return static_cast<double>(std::ranges::count_if(
-               largest, [&](float other) { return other >= statistic - 1e-3F; })) /
-           (1 + kShuffles);
-  };
-  Drift found{p_value(largest[0]), {}, {whole.columns().begin(), whole.columns().end()}};
-  for (Index u = 0; u < whole.used_count(); ++u) {
-    found.columns.push_back(
-        {whole.used_column(u).name, statistics[u][0], p_value(statistics[u][0])});
-  }
+  found.p_value = std::ranges::min(p_values);
   std::ranges::stable_sort(found.columns, std::greater(), &ColumnDrift::statistic);
   return found;
 }

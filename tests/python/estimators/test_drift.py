@@ -71,8 +71,10 @@ def test_refusals():
     frame = orders()[0]
     with pytest.raises(ValueError, match="at least 6 reference rows"):
         askance.drift(frame[:3], frame)
-    with pytest.raises(ValueError, match="lacks the column 'shop'"):
-        askance.drift(frame, frame.drop(columns="shop"))
+    with pytest.raises(ValueError, match="no column in common"):
+        askance.drift(frame, frame.add_prefix("new_"))
+    with pytest.raises(ValueError, match="tolerance"):
+        askance.drift(frame, frame, tolerance=-1)
     with pytest.raises(ValueError, match="alpha"):
         askance.drift(frame, frame, alpha=0)
 
@@ -81,3 +83,43 @@ def test_refusals():
 def test_overlapping_tables_are_no_shift(first):
     rows = np.random.default_rng(0).normal(size=(800, 8))
     assert askance.drift(rows[:600], rows[first : first + 600]).p_value > 0.05
+
+
+def test_a_table_has_not_drifted_from_itself_or_its_float32_copy():
+    random = np.random.default_rng(0)
+    vendors = [f"v{k}" for k in random.zipf(1.3, 5000)]
+    table = pd.DataFrame({"vendor": vendors, "rate": random.choice([0.1, 0.3, 0.7], 5000)})
+    for batch in (table, table.astype({"rate": "float32"})):
+        assert askance.drift(table, batch).p_value > 0.5
+
+
+def test_copies_and_named_groups_count_as_one_draw():
+    def visits(seed):
+        return np.repeat(normal_rows(100, seed=seed), 5, axis=0)
+
+    def named(seed):
+        rows = pd.DataFrame(visits(seed) + 0.1 * normal_rows(500, seed=seed + 100))
+        return rows.add_prefix("x").assign(patient=np.arange(500) // 5)
+
+    copies = [askance.drift(visits(s), visits(s + 50)).p_value for s in range(20)]
+    groups = [askance.drift(named(s), named(s + 50), groups="patient").p_value for s in range(20)]
+    assert np.median(copies) > 0.15 and np.median(groups) > 0.15
+
+
+def test_a_small_shift_is_reported_and_is_no_alarm():
+    reference, batch = normal_rows(10_000, 2), normal_rows(10_000, 2, seed=1) + np.array([0.15, 0])
+    found = askance.drift(reference, batch)
+    assert found.p_value <= 0.01 and not found.shifted
+    assert found.columns[0].effect == pytest.approx(0.06, abs=0.02)
+    assert found.columns[0].median == pytest.approx((0, 0.15), abs=0.05)
+    assert askance.drift(reference, batch, tolerance=0.03).shifted
+
+
+def test_gaps_new_levels_and_other_columns_are_counted():
+    frame = orders(400)[0]
+    shop = frame["shop"].where(frame.index % 4 > 0, "moon").where(frame.index % 10 != 1)
+    found = askance.drift(frame, frame.assign(shop=shop).rename(columns={"gift": "present"}))
+    assert (found.absent, found.added) == (["gift"], ["present"])
+    worst = found.columns[0]
+    assert (worst.name, worst.missing, worst.new_levels) == ("shop", (0, 0.1), 0.25)
+    assert worst.effect == pytest.approx(0.35)
