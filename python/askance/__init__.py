@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from . import baselines, plot
     from ._check import check
+    from ._commands.comparing import Comparison, compare
     from ._commands.detecting import detect
     from ._commands.evaluating import evaluate
     from ._commands.fitting import calibrate, fit
@@ -31,6 +32,7 @@ __all__ = [
     "AskanceWarning",
     "Attribution",
     "Classifier",
+    "Comparison",
     "DeepGP",
     "Detector",
     "Distribution",
@@ -41,6 +43,7 @@ __all__ = [
     "baselines",
     "calibrate",
     "check",
+    "compare",
     "crps_scorer",
     "describe",
     "detect",
@@ -60,6 +63,7 @@ _MODULES = {
     "AskanceWarning": "_warnings",
     "Attribution": "attribution",
     "Classifier": "_scikit",
+    "Comparison": "_commands.comparing",
     "DeepGP": "deep_gp",
     "Detector": "_scikit",
     "Distribution": "distribution",
@@ -70,6 +74,7 @@ _MODULES = {
     "Regressor": "_scikit",
     "calibrate": "_commands.fitting",
     "check": "_check",
+    "compare": "_commands.comparing",
     "crps_scorer": "_scikit",
     "describe": "_commands.models",
     "detect": "_commands.detecting",

@@ -1,25 +1,115 @@
-"""The test of `askance drift`, on two files."""
+"""`askance.compare`: the drift test on two files, with its page."""
 
-from typing import Any, NamedTuple
+import os
+from dataclasses import dataclass, field
+from typing import Any
 
 from .._drift import Drift, drift
+from .._estimator import Names
+from .._findings import write_page
 from .._inputs import Input, open_table
+from .._inputs.reader import is_path
+from .._names import ColumnChange, changes_in_words, column_changes
+from .._running import Seed
 from .._tables import TableLike
+from ..files.display import counted
+from ..files.errors import listed
+from .defaults import ALPHA, TOLERANCE
 from .roles import Roles
 from .training import FitSettings
 
 
-class Comparison(NamedTuple):
-    reference: Input
-    batch: Input
-    result: Drift
+@dataclass(frozen=True)
+class Comparison:
+    """What `askance.compare` found."""
+
+    drift: Drift
+    changed_columns: list[ColumnChange]
+    """As for `Findings`."""
+    alpha: float
+    tolerance: float
+    _reference: Input = field(repr=False)
+    _batch: Input = field(repr=False)
+    _inputs: list[str] = field(repr=False)
+
+    @property
+    def small_shifts(self) -> list[str]:
+        """The columns that moved further than chance explains, but within the tolerance."""
+        return [c.name for c in self.drift.columns if c.p_value <= self.alpha and not c.shifted]
+
+    def summary(self) -> str:
+        """The verdict, in a sentence or two."""
+        figures = f"p-value {self.drift.p_value:.2g}, alpha {self.alpha:g}"
+        moved = [column.name for column in self.drift.columns if column.shifted]
+        shifted = bool(moved) or self.drift.relations.shifted
+        within = f"the tolerance of {100 * self.tolerance:g}%"
+        if shifted:
+            where = f"in {listed('column', moved)}" if moved else "in how its columns go together"
+            text = f"The table has shifted ({figures}), {where}."
+        elif self.drift.p_value <= self.alpha:
+            text = f"The tables differ ({figures}), but by less than {within}."
+        else:
+            text = f"No shift found ({figures})."
+        if shifted and (small := self.small_shifts):
+            text += f" {counted(len(small), 'other column')} moved by less than {within}."
+        return text + changes_in_words(self.changed_columns)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `askance drift --json` prints."""
+        return self.drift._asdict() | {
+            "summary": self.summary(),
+            "alpha": self.alpha,
+            "tolerance": self.tolerance,
+            "changed_columns": [change._asdict() for change in self.changed_columns],
+            "columns": [column._asdict() | vars(column) for column in self.drift.columns],
+            "relations": self.drift.relations._asdict() | vars(self.drift.relations),
+        }
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Writes one self-contained HTML page to `path`, whole or not at all."""
+        from ..report.shift import drift_page  # Matplotlib is slow to import
+
+        write_page(path, drift_page(self), self._inputs)
 
 
-def compare_tables(
-    reference: TableLike, batch: TableLike, alpha: float, settings: FitSettings, flags: Any
+def compare(
+    reference: TableLike,
+    batch: TableLike,
+    alpha: float = ALPHA,
+    *,
+    tolerance: float = TOLERANCE,
+    groups: str | None = None,
+    ignore: Names = None,
+    categorical: Names = None,
+    random_state: Seed = None,
+    n_jobs: int | None = None,
+    **flags: Any,
 ) -> Comparison:
-    """The batch is read as the reference was."""
-    before = settings.open(reference, flags, Roles()).whole()
+    """Tests whether a table has shifted from a reference, as `askance drift` does.
+
+    Parameters
+    ----------
+    reference, batch : any tables, or the paths of files. The batch is read as the reference was.
+    alpha, tolerance, ignore, categorical, random_state, n_jobs : as for `drift`.
+    groups : the name of a column of both tables. Rows with one value there belong together.
+    **flags : for reading files, as for `read_table`.
+
+    Returns
+    -------
+    A `Comparison`, with the `drift`, the `changed_columns`, `summary()` and `report(path)`.
+
+    Examples
+    --------
+    >>> askance.compare("last_month.csv", "this_month.csv").report("drift.html")
+    """
+    settings, roles = FitSettings(ignore, categorical, random_state, n_jobs), Roles(groups=groups)
+    before = settings.open(reference, flags, roles).whole().features()
     formats = {c.name: before.source.formats[c.name] for c in before.typed if c.count()}
-    after = open_table(batch, formats, **flags).whole()
-    return Comparison(before, after, drift(before, after, alpha, **settings.for_table(before)))
+    after = open_table(batch, formats, **flags).whole().features()
+    for table in (before, after):
+        roles.groups_of(table)
+    chosen = settings.for_table(before)
+    result = drift(before, after, alpha, tolerance=tolerance, groups=groups, **chosen)
+    changes = column_changes([n for n in result.absent if n not in chosen["ignore"]], result.added)
+    inputs = [os.fspath(table) for table in (reference, batch) if is_path(table)]
+    return Comparison(result, changes, alpha, tolerance, before, after, inputs)

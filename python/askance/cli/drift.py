@@ -2,42 +2,59 @@
 
 from argparse import Namespace
 
-from .._commands.comparing import compare_tables
+from .._commands.comparing import Comparison, compare
 from .._commands.defaults import ALPHA
-from .._findings import write_page
 from ..files import given_flags
-from ..report.comparison import compare, verdict
+from ..files.display import printable
+from ..report.comparison import effect, in_words
 from .models import fit_settings
 from .outputs import check_outputs, note_report
 from .terminal import Shown, print_json, print_table
 
 
-def run(options: Namespace) -> None:
-    inputs, alpha = check_outputs(options), options.alpha or ALPHA
-    reference, table, result = compare_tables(
-        options.reference, options.table, alpha, fit_settings(options), given_flags(options)
+def run(options: Namespace) -> bool:
+    check_outputs(options)
+    conditions = set(options.fail_on or ())
+    if conditions - {"findings", "drift", "columns"}:
+        raise ValueError("drift flags no rows, so --fail-on takes drift or columns.")
+    found = compare(
+        options.reference,
+        options.table,
+        options.alpha or ALPHA,
+        tolerance=options.tolerance,
+        groups=options.group,
+        **fit_settings(options)._asdict(),
+        **given_flags(options),
     )
-    before, after = reference.typed, table.typed
     if options.report:
-        from ..report.shift import drift_page
-
-        page = drift_page(reference.name, table.name, before, after, result, alpha)
-        write_page(options.report, page, inputs)
+        found.report(options.report)
     note_report(options)
     if options.json:
-        columns = [c._asdict() | {"shifted": c.p_value <= alpha} for c in result.columns]
-        print_json(result._asdict() | {"alpha": alpha, "columns": columns})
-        return
-    shown = result.columns[: options.top]
-    pairs = [compare(before.get_column(c.name), after.get_column(c.name)) for c in shown]
-    styles = ["bold red" if c.p_value <= alpha else "" for c in shown]
+        print_json(found.to_dict())
+    else:
+        _print(found, options.top)
+    shifted = found.drift.shifted and conditions - {"columns"}
+    return bool(shifted or (conditions and found.changed_columns))
+
+
+def _print(found: Comparison, top: int) -> None:
+    for change in found.changed_columns:
+        print(printable(change.cause))
+    if found.changed_columns:
+        print()
+    shown = found.drift.columns[:top]
+    pairs = [in_words(c, found._reference.typed, found._batch.typed) for c in shown]
+    styles = ["bold red" if c.shifted else "" for c in shown]
+    verdicts = ["shifted" if c.shifted else "small" * (c.p_value <= found.alpha) for c in shown]
     print_table(
         [
             Shown("column", [c.name for c in shown], wraps=True, styles=styles),
-            Shown("shift", [f"{max(c.statistic, 0):z.1f}" for c in shown], numeric=True),
+            Shown("effect", [effect(c) for c in shown], numeric=True),
             Shown("p-value", [f"{c.p_value:.2g}" for c in shown], numeric=True),
+            Shown("", verdicts, styles=styles),
             Shown("reference", [was for was, _ in pairs], wraps=True),
             Shown("new", [now for _, now in pairs], wraps=True),
         ]
     )
-    print(f"\n{verdict(result, alpha)}")
+    print("\nAn effect is the share of the rows that would have to change to undo the shift.")
+    print(found.summary())

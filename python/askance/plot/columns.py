@@ -20,7 +20,7 @@ _SECONDS_A_DAY = 86400
 
 
 def importances(regressor: Regressor | Classifier, *, ax: Axes | None = None) -> Axes:
-    """The columns that move a Regressor's predictions most."""
+    """The columns that move a Regressor's or a Classifier's predictions most."""
     ax = prepared(ax, "share of importance")
     pairs = zip(regressor.columns_, regressor.feature_importances_, strict=True)
     _ranked_bars(ax, [(share, c.name, BLUE) for c, share in pairs if not c.left_out])
@@ -29,11 +29,13 @@ def importances(regressor: Regressor | Classifier, *, ax: Axes | None = None) ->
 
 
 def drift_columns(drift: Drift, alpha: float = 0.01, *, ax: Axes | None = None) -> Axes:
-    """The columns that moved most, in red where their p-value is at most `alpha`."""
-    ax = prepared(ax, "shift, in standard errors")
+    """The columns with the largest effects: red if shifted, else blue if significant at `alpha`."""
+    ax = prepared(ax, "share of the rows that would have to change")
     bars = [
-        (max(c.statistic, 0), c.name, RED if c.p_value <= alpha else GREY) for c in drift.columns
+        (c.effect, c.name, RED if c.shifted else BLUE if c.p_value <= alpha else GREY)
+        for c in drift.columns
     ]
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
     _ranked_bars(ax, bars)
     return ax
 

@@ -2,36 +2,48 @@
 
 import polars as pl
 
-from .._drift import Drift
+from .._drift import ColumnDrift
 from ..files.cells import as_text, kind_of
 from ..files.display import cell_text, printable, rounded
-from ..files.errors import listed
 
 _LONGEST_LEVEL = 24
 
 
-def verdict(result: Drift, alpha: float) -> str:
-    figures = f"p-value {result.p_value:.2g}, alpha {alpha:g}"
-    if not result.shifted:
-        return f"No shift found ({figures})."
-    moved = [column.name for column in result.columns if column.p_value <= alpha]
-    where = f"in {listed('column', moved)}" if moved else "though no single column stands out"
-    return f"The table has shifted ({figures}), {where}."
+def effect(column: ColumnDrift) -> str:
+    return _percent(column.effect)
 
 
-def compare(before: pl.Series, after: pl.Series) -> tuple[str, str]:
+def in_words(column: ColumnDrift, reference: pl.DataFrame, batch: pl.DataFrame) -> tuple[str, str]:
+    """`typical`, with the rates of gaps and of new levels where there is something to say."""
+    was, now = typical(reference.get_column(column.name), batch.get_column(column.name))
+    if (missing := rates(column))[0] != missing[1]:
+        was, now = f"{was}, {missing[0]} missing", f"{now}, {missing[1]} missing"
+    return was, f"{now}, {missing[2]} new levels" if column.new_levels else now
+
+
+def rates(column: ColumnDrift) -> list[str]:
+    """Of gaps in the reference, of gaps in the batch, and of new levels."""
+    return [_percent(share) for share in (*column.missing, column.new_levels)]
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share == 0 or share >= 0.01 else f"{100 * share:.1g}%"
+
+
+def typical(before: pl.Series, after: pl.Series) -> tuple[str, str]:
     """A phrase for each: its median, or the share of the level whose share moved most."""
     columns = before.alias(""), after.alias("")
     if kind_of(before.dtype) in ("number", "time"):
         phrases = [_median(cells) for cells in columns]
     else:
         was, now = (_shares(cells) for cells in columns)
-        level = max(sorted(was | now), key=lambda k: round(abs(now.get(k, 0) - was.get(k, 0)), 9))
+        level = max(
+            sorted(was | now),
+            key=lambda k: round(abs(now.get(k, 0) - was.get(k, 0)), 9),
+            default="",
+        )
         name = printable(level, _LONGEST_LEVEL)
         phrases = [f"{shares.get(level, 0):.0%} {name}" for shares in (was, now)]
-    missing = [f"{cells.null_count() / len(cells):.0%} missing" for cells in columns]
-    if missing[0] != missing[1]:
-        phrases = [f"{phrase}, {share}" for phrase, share in zip(phrases, missing, strict=True)]
     return phrases[0], phrases[1]
 
 

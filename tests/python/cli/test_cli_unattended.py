@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from askance import Detector, load, predict
+from askance import Detector, compare, load, predict
 from askance._causes import LISTED_ROWS, shortlist
 from askance._names import close_name
 
@@ -98,9 +98,33 @@ def test_every_command_prints_json(askance, saved):
         ("fit -o m", new, "stored_rows"),
         ("calibrate -o m", model, new, "support"),
         ("predict", model, new, "predictions"),
-        ("drift", train, new, "shifted"),
+        ("drift", train, new, "tolerance"),
     ]:
         assert key in json.loads(askance(*command, "--json").out)
+
+
+def test_a_small_shift_is_reported_but_is_no_alarm(askance, make_orders):
+    make_orders(5000).write_csv("old.csv")
+    new = make_orders(5000, seed=1)
+    new[list(range(0, 5000, 25)), "size"] = None
+    new.write_csv("new.csv")
+    status, out, _ = askance("drift old.csv new.csv --fail-on drift")
+    assert status == 0 and "4% missing" in out and "less than the tolerance of 10%" in out
+    status, out, _ = askance("drift old.csv new.csv --fail-on drift --tolerance 0.01 --json")
+    first = json.loads(out)["columns"][0]
+    assert (status, first["name"], first["shifted"], first["missing"]) == (
+        3,
+        "size",
+        True,
+        [0, 0.04],
+    )
+
+
+def test_drift_judges_the_columns_that_are_left(make_orders):
+    new = make_orders(seed=1).rename({"size": "sizes"}).with_columns(paid=True)
+    found = compare(make_orders(), new)
+    assert found.changed_columns == [("renamed", "size", "sizes")]
+    assert "in column 'paid'" in found.summary()
 
 
 def test_a_terminated_run_leaves_no_file(askance, saved, monkeypatch):
