@@ -39,6 +39,7 @@ void FittedRegressor::serialize(const Node& node, ThreadPool& pool) {
   trend.serialize(node.child("trend"));
   widening.serialize(node.child("widening"), frontier.entities());
   familiarity.serialize(node.child("familiarity"), map.features());
+  recurrence.serialize(node.child("recurrence"));
   calibration.serialize(node.child("calibration"));
   attributor.serialize(node.child("background"), map.schema());
   node.field("importances", importances);
@@ -58,7 +59,10 @@ void FittedRegressor::predict(In<double> cells, const Prediction& out) const {
   correction.apply(members.mixture, own);
   carry_trend(members, departures, trend, own);
   widening.apply(members, departures, own);
-  familiarity.add_broad_component(out, familiarity.score(features, map.schema()), departures);
+  familiarity.add_broad_component(
+      {out.mixture.row_range(0, ensemble.components() + 1), out.model_variance},
+      familiarity.score(features, map.schema()), departures);
+  recurrence.apply(out, cells);
 }
 
 void FittedRegressor::relate(Relation* out, In<double> cells) const {

@@ -4,13 +4,15 @@
 #include "models/ensemble/ensemble.h"
 #include "models/regressor/calibration.h"
 #include "models/regressor/mean_correction.h"
+#include "models/regressor/recurrence.h"
 #include "models/regressor/widening.h"
 #include "tasks/predictor.h"
 
 namespace askance {
 
 // A prediction passes through these parts in order: the inputs, the ensemble, the mean's
-// correction, the trend and the widening for a row beyond the frontier, and the broad component.
+// correction, the trend and the widening for a row beyond the frontier, the broad component, and
+// the spike of a recurring record.
 struct FittedRegressor : FittedPredictor {
   std::string kind() const override { return "Regressor"; }
   void serialize_options(const Node& node) override;
@@ -20,7 +22,7 @@ struct FittedRegressor : FittedPredictor {
     return ensemble.stored_rows() + familiarity.stored_rows() + attributor.stored_rows();
   }
 
-  Index components() const override { return ensemble.components() + 1; }
+  Index components() const override { return ensemble.components() + 1 + recurrence.components(); }
   void predict(In<double> cells, const Prediction& out) const override;
   void relate(Relation* out, In<double> cells) const override;
   double interval_size(double coverage, Relation relation) const override {
@@ -42,6 +44,7 @@ struct FittedRegressor : FittedPredictor {
   Trend trend;
   Widening widening;
   Familiarity familiarity;
+  Recurrence recurrence;
   Calibration calibration;
   Attributor attributor;
   std::vector<double> importances;

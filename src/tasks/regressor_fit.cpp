@@ -204,6 +204,9 @@ void FittedRegressor::fit(const Dataset& given, const MemberDelegate& delegate, 
                             root_mean_square_error(fitted.held_out[Relation::kAlike], scale),
                             recipe.familiarity, random.fork(7), pool);
 
+  recurrence = Recurrence(WordedTable(map.schema(), data.table),
+                          standardised(scale, data.target).span(), keys, pool);
+
   const WordedTable sample(
       map.schema(), data.table.select(training.draw(recipe.background_candidates, random.fork(8))));
   attributor = Attributor(sample.cells(0, sample.rows()), mean_function(), recipe.background_rows);

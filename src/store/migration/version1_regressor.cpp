@@ -85,7 +85,7 @@ void add_background(const Node& root) {
   background.set("missing", std::vector<Index>());
 }
 
-// It knew of no support, no tokens, no trend and no entities.
+// It knew of no support, no tokens, no trend, no entities and no recurring records.
 void add_empty_parts(const Node& model) {
   model.add("support").set("atoms", std::vector<double>());
   model.child("support").set("step", 0.0);
@@ -100,6 +100,10 @@ void add_empty_parts(const Node& model) {
   frontier.set("latest", 0.0);
   frontier.set("range", 1.0);
   set_empty_list(frontier, "entities");
+  const Node recurrence = model.add("recurrence");
+  recurrence.set("keys", std::vector<uint64_t>());
+  recurrence.set("targets", std::vector<double>());
+  recurrence.set("chance", 0.0);
   set_zeros(model.add("trend"), {"slope", "slope_variance", "diffusion"});
   set_zeros(model.add("widening"), {"later_factor", "later_growth"});
   model.child("widening").set("entity_factors", std::vector<double>());

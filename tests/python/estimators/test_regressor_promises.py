@@ -36,6 +36,18 @@ def test_copies_of_a_row_do_not_validate_each_other(random):
     assert coverage(Regressor("fast").fit(x[repeated], y[repeated]), x[400:], y[400:]) > 0.85
 
 
+def test_a_record_that_recurs_gets_its_target_but_equal_cells_by_chance_do_not(random, tmp_path):
+    x, y = random.normal(size=(200, 3)), random.normal(size=200)
+    rows = np.r_[0:200, 0:100]
+    Regressor("fast").fit(x[rows], y[rows]).save(tmp_path / "model")
+    regressor = load(tmp_path / "model")
+    np.testing.assert_allclose(regressor.predict_distribution(x).median(), y, atol=1e-3)
+    assert regressor.predict_distribution(x + 1e-3).std().min() > 0.5
+
+    x, y = random.integers(12, size=(300, 2)), random.random(300) < 0.05
+    assert Regressor("fast").fit(x, y).predict(x).max() < 0.6
+
+
 def test_new_groups_that_are_named(random):
     x, y, who = patients(random, 150)
     assert coverage(Regressor("fast").fit(x, y, groups=who), *patients(random, 300)[:2]) > 0.83
