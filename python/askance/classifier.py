@@ -104,8 +104,7 @@ class Classifier(Estimator):
         if y is None:
             raise ValueError("Classifier requires y to be passed, but the target y is None")
         name = getattr(y, "name", "")
-        named = [column for column in (sample_weight, groups) if isinstance(column, str)]
-        ignored = [self.ignore] if isinstance(self.ignore, str | int) else self.ignore
+        ignore = self._ignoring(sample_weight, groups)
         X, y, sample_weight, groups = in_memory(
             self, X, y, sample_weight=sample_weight, groups=groups
         )
@@ -118,7 +117,7 @@ class Classifier(Estimator):
             to_weights(sample_weight, X),
             to_groups(groups, X)[0],
             target=name if isinstance(name, str) else "",
-            ignore=[*(() if ignored is None else ignored), *named],
+            ignore=ignore,
             classes=names_of(classes),
             label_kind=kind_of(classes),
         )

@@ -115,12 +115,11 @@ class Regressor(Predictor):
         --------
         >>> Regressor().fit(policies, claims / exposure, sample_weight=exposure)
         """
-        named = [name for name in (sample_weight, groups) if isinstance(name, str)]
+        ignore = self._ignoring(sample_weight, groups)
         X, y, sample_weight, groups = in_memory(
             self, X, self._required(y), sample_weight=sample_weight, groups=groups
         )
         X, y = self._training_rows(X, y)
-        ignored = [self.ignore] if isinstance(self.ignore, str | int) else self.ignore
         train = X.train_members if isinstance(X, Sampled) else None
         return self._fit_target(
             X,
@@ -128,7 +127,7 @@ class Regressor(Predictor):
             to_weights(sample_weight, X),
             to_groups(groups, X)[0],
             fit=partial(self._engine.fit, train),
-            ignore=[*(() if ignored is None else ignored), *named] if named else self.ignore,
+            ignore=ignore,
         )
 
     def calibrate(self, X: TableLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -170,7 +169,8 @@ class Regressor(Predictor):
         >>> regressor.explain(new).largest(0)
         [('area', 81250.3), ('district', -20310.8), ('built', 4100.2)]
         """
-        return Attribution(*self._ask("explain", X), [column.name for column in self.columns_])
+        baseline, parts = self._ask("explain", X)
+        return Attribution(baseline, parts, [column.name for column in self.columns_])
 
     @by_partition
     def unfamiliarity(self, X: TableLike) -> Scored:

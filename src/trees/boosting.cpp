@@ -13,6 +13,36 @@ namespace {
 constexpr Index kRowsALeaf = 256;
 // Their bins and a tree fit in the first cache together.
 constexpr Index kPredictedRows = 384;
+// A step waits for two loads. Fewer rows than this would leave the processor idle meanwhile, so
+// each of them descends as many trees side by side.
+constexpr Index kAbreast = 12;
+
+// Adds to `sums` in the order of the trees, so that a row gets the same bits alone as among others.
+void add_leaves(float* sums, Index width, std::span<const Tree> trees, In<uint8_t> bins) {
+  for (Index first = 0; first < std::ssize(trees); first += kAbreast) {
+    const Index count = std::min(kAbreast, std::ssize(trees) - first);
+    const Tree::Branch* nodes[kAbreast];
+    uint32_t at[kAbreast] = {};
+    Index depth = 0;
+    for (Index t = 0; t < kAbreast; ++t) {
+      const Tree& tree = trees[first + std::min(t, count - 1)];
+      nodes[t] = tree.nodes.data();
+      depth = std::max(depth, tree.depth);
+    }
+    for (Index level = 0; level < depth; ++level) {
+#pragma GCC unroll 16
+      for (Index t = 0; t < kAbreast; ++t) {
+        const Tree::Branch& branch = nodes[t][at[t]];
+        at[t] = branch.left + (branch.cut.goes_right(*bins[branch.cut.feature]) ? 1 : 0);
+      }
+    }
+    for (Index k = 0; k < width; ++k) {
+      float sum = sums[k];
+      for (Index t = 0; t < count; ++t) sum += trees[first + t].values[at[t] * width + k];
+      sums[k] = sum;
+    }
+  }
+}
 
 }  // namespace
 
@@ -33,7 +63,8 @@ Booster::Booster(const BoostingData& data, std::span<const Index> training,
 void Booster::predict(View<float> scores, In<float> features) const {
   const ScratchScope scope;
   const Index width = outputs();
-  const View<uint8_t> room = scratch<uint8_t>(features.rows, kPredictedRows);
+  const View<uint8_t> room =
+      scratch<uint8_t>(features.rows, std::min(kPredictedRows, features.cols));
   float* __restrict sums = scratch<float>(1, kPredictedRows * width)[0];
   uint32_t leaves[kPredictedRows];
   for (Index first = 0; first < features.cols; first += kPredictedRows) {
@@ -41,14 +72,17 @@ void Booster::predict(View<float> scores, In<float> features) const {
     for (Index f = 0; f < features.rows; ++f)
       binnings_[f].apply(room[f], features.col_range(first, n).span(f));
     for (Index i = 0; i < n; ++i) std::ranges::copy(constant_, sums + i * width);
-    for (const Tree& tree : trees_) {
-      tree.find_leaves(leaves, room.left(n));
+    const Index together = n / kAbreast * kAbreast;
+    for (Index i = together; i < n; ++i)
+      add_leaves(sums + i * width, width, trees_, room.col_range(i, 1));
+    for (const Tree& tree : std::span(trees_).first(together > 0 ? trees_.size() : 0)) {
+      tree.find_leaves(leaves, room.left(together));
       const float* values = tree.values.data();
       if (width == 1) {
-        for (Index i = 0; i < n; ++i) sums[i] += values[leaves[i]];
+        for (Index i = 0; i < together; ++i) sums[i] += values[leaves[i]];
         continue;
       }
-      for (Index i = 0; i < n; ++i) {
+      for (Index i = 0; i < together; ++i) {
         for (Index k = 0; k < width; ++k) sums[i * width + k] += values[leaves[i] * width + k];
       }
     }

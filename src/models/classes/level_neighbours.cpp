@@ -121,6 +121,12 @@ View<float> LevelNeighbours::extend(const Inputs<float>& inputs,
   return out;
 }
 
+Index LevelNeighbours::stored_rows() const {
+  Index rows = 0;
+  for (const LevelRows& column : columns_) rows += std::ssize(column.labels);
+  return std::min<Index>(rows, kRecipe.max_rows);
+}
+
 void LevelNeighbours::serialize(const Node& node, const InputShape& shape) {
   node.bounded("encodings", encodings_, 0, shape.classes);
   node.field("numbers", numbers_);

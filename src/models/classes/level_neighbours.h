@@ -9,9 +9,9 @@ namespace askance {
 // The labels of the nearest training rows that have the same level of a category.
 //
 // What is ordinary for one product is a fraud for another, and a category of hundreds of levels has
-// too few rows of each for trees or embeddings to learn that. So for each such column a row gets the
-// classes' shares among its nearest neighbours in its own level, and the distance to the nearest.
-// Distances add up the differences in the ranks of the numbers.
+// too few rows of each for trees or embeddings to learn that. So for each such column a row gets
+// the classes' shares among its nearest neighbours in its own level, and the distance to the
+// nearest. Distances add up the differences in the ranks of the numbers.
 class LevelNeighbours {
  public:
   LevelNeighbours() = default;
@@ -24,6 +24,9 @@ class LevelNeighbours {
   // The inputs' features and then the new ones, in scratch memory. Those are NaN for a row without
   // neighbours. Training rows come with their `keys`, and never meet a row of the same key.
   View<float> extend(const Inputs<float>& inputs, std::span<const uint64_t> keys = {}) const;
+
+  // How many rows' labels and ranks it keeps, at the most.
+  Index stored_rows() const;
 
   void serialize(const Node& node, const InputShape& shape);
 

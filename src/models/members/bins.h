@@ -21,6 +21,8 @@ class Bins {
   Index count(Index f) const { return counts_[f]; }
   Index most() const { return centres_.cols; }
   T width(Index f, Index bin) const { return edges_[f][bin + 1] - edges_[f][bin]; }
+  // count(f) + 1 of them
+  const T* edges(Index f) const { return edges_[f]; }
   // Writes feature f's centred shares into the first count(f) rows of `out`, and returns those.
   View<T> shares(View<T> out, Index f, const T* values) const;
 

@@ -174,13 +174,18 @@ typename DeepKernelGp<T>::Trace DeepKernelGp<T>::forward(const Inputs<T>& in,
   trace.explained = scratch<T>(1, u.cols);
   ColumnDots<T>{trace.explained[0], trace.gp.a, trace.gp.a}.run();
   multiply(outputs, parameters_[values_], trace.gp.a);
+  read_out(trace, outputs);
+  return trace;
+}
+
+template <class T>
+void DeepKernelGp<T>::read_out(Trace& trace, View<T> outputs) const {
   add_product(outputs, transposed(parameters_[baseline_]), trace.explained);
   // The margin keeps rounding from making a variance negative.
   const T signal = std::exp(2 * parameters_[log_sigma_][0][0]);
-  trace.model_variance = scratch_filled<T>(1, u.cols, signal * static_cast<T>(1 + 1e-4));
+  trace.model_variance = scratch_filled<T>(1, outputs.cols, signal * static_cast<T>(1 + 1e-4));
   add(trace.model_variance, trace.explained, -signal);
   trace.head = layout_.head.forward(outputs, trace.model_variance);
-  return trace;
 }
 
 template <class T>

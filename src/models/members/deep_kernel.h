@@ -105,12 +105,16 @@ class DeepKernelGp final : public Objective<T> {
   void update(Index step, double rate_scale, const Tensors<T>& gradient) override;
 
  private:
+  friend class FrozenDeepKernel;
+
   Index inputs() const { return std::ssize(layout_.inputs); }
   const DeepKernelArchitecture& architecture() const { return layout_.recipe.architecture; }
   Index embedded() const { return embeddings_.rows > 0 ? inputs() : 0; }
   View<T> embedding(View<T> all, Index j) const;
   Trace run_body(const Inputs<T>& in, std::optional<Random> random) const;
   View<T> gains_by_row() const;
+  // Completes a trace that has its `explained`, from m a, which it overwrites.
+  void read_out(Trace& trace, View<T> outputs) const;
 
   DeepKernelLayout<T> layout_;
   Parameters<T> parameters_;

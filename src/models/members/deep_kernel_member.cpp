@@ -35,6 +35,7 @@ DeepKernelMember::DeepKernelMember(const DeepKernelRecipe& recipe, const MemberT
       *gp_, stopping, [&] { return validation_score(fold, pool); }, task.random.fork(1), pool);
   if (!gp_->prepare(pool))
     throw TrainingError("a deep-kernel member's covariance cannot be factorised");
+  frozen_.emplace(*gp_);
   measure_usual_variance(fold);
 }
 
@@ -63,7 +64,7 @@ void DeepKernelMember::measure_usual_variance(const Fold<float>& fold) {
 
 void DeepKernelMember::predict(const Inputs<float>& inputs, const Prediction& out) const {
   const ScratchScope scope;
-  const auto trace = gp_->forward(inputs);
+  const auto trace = frozen_->forward(inputs);
   Widen<float>{out.mixture.weights, trace.head.mixture.weights}.run();
   Widen<float>{out.mixture.means, trace.head.mixture.means}.run();
   Widen<float>{out.mixture.variances, trace.head.mixture.variances}.run();
@@ -77,6 +78,7 @@ void DeepKernelMember::serialize(const Node& node, const InputShape& shape, Thre
   node.bounded("usual_variance", usual_variance_, 0, 1e100);
   if (node.loading()) gp_.emplace(std::move(loaded));
   serialize_parameters(node.child("parameters"), *gp_, pool);
+  if (node.loading()) frozen_.emplace(*gp_);
 }
 
 double DeepKernelLearner::work(const MemberTask& task) const {

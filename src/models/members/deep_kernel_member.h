@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/members/deep_kernel.h"
+#include "models/members/frozen_deep_kernel.h"
 
 namespace askance {
 
@@ -19,6 +19,7 @@ class DeepKernelMember final : public Member {
   void measure_usual_variance(const Fold<float>& fold);
 
   std::optional<DeepKernelGp<float>> gp_;
+  std::optional<FrozenDeepKernel> frozen_;
   // So much of the GP's own variance remains among the training rows, however many they are,
   // because it has few inducing points. Only the excess counts as the model's uncertainty.
   double usual_variance_ = 0;

@@ -54,9 +54,12 @@ void ExactGp::initialise(const Fold<float>* fold) {
   for (const Prior& prior : priors_) fill(parameters_[prior.slot].row(prior.row), prior.centre);
 }
 
+double ExactGp::noise_of(double weight) const {
+  return amplitude(kNoise) / std::max(weight, kMinWeight) + noise_floor_;
+}
+
 void ExactGp::add_noise(View<double> k, const double* weights) const {
-  for (Index i = 0; i < k.rows; ++i)
-    k[i][i] += amplitude(kNoise) / std::max(weights[i], kMinWeight) + noise_floor_;
+  for (Index i = 0; i < k.rows; ++i) k[i][i] += noise_of(weights[i]);
 }
 
 // The warp is u + sum_k bend_k share_k, which has slope one outside the bins.
@@ -74,9 +77,9 @@ bool ExactGp::prepare(ThreadPool& /*pool*/) {
 
 ExactGp::Inputs ExactGp::inputs(In<double> u) const {
   const Inputs in{scratch<double>(first_bin_.back(), u.cols),
-                  {scratch<double>(features_, u.cols), scratch<double>(features_, u.cols)}};
-  const ScratchScope scope;
-  const View<double> z = scratch_copy(u.top(features_));
+                  {scratch<double>(features_, u.cols), scratch<double>(features_, u.cols)},
+                  scratch_copy(u.top(features_))};
+  const View<double> z = in.warped;
   for (Index f = 0; f < features_; ++f) {
     add_product(z.row(f), parameters_[bends_].col_range(first_bin_[f], bins_.count(f)),
                 bins_.shares(own_bins(in.shares, f), f, u[f]));
@@ -113,9 +116,33 @@ void ExactGp::kernel(View<double> out, const Inputs& rows, const Inputs& columns
   }
 }
 
+View<double> ExactGp::matern(In<double> warped, const Points& points) const {
+  const Index n = warped.cols;
+  const View<double> values = scratch<double>(kParts * n, points.warped.cols);
+  const ScratchScope scope;
+  // With both factors of lambda on this side, the parts share one pass over the points.
+  const View<double> stretched = scratch<double>(kParts * n, features_);
+  const View<double> norms = scratch_zeros<double>(1, kParts * n);
+  for (Index part = 0; part < kParts; ++part) {
+    const View<double> own = stretched.row_range(part * n, n);
+    const In<double> scales = parameters_[scales_].row(part).repeated(n);
+    transpose(own, warped);
+    Hadamard<double>{own, own, scales}.run();
+    AddRowDots<double>{norms[0] + part * n, own, own}.run();
+    Hadamard<double>{own, own, scales}.run();
+  }
+  multiply(values, stretched, points.warped);
+  for (Index part = 0; part < kParts; ++part) {
+    RadialProfile<double>{
+        values.row_range(part * n, n), {}, norms[0] + part * n, points.norms[part], kFamilies[part]}
+        .run();
+  }
+  Combine<double>{values.top(n), values.row_range(n, n), amplitude(1), amplitude(0)}.run();
+  return values.top(n);
+}
+
 View<double> ExactGp::prior_variance(const Inputs& inputs) const {
-  const View<double> out =
-      scratch_filled<double>(1, inputs.shares.cols, amplitude(0) + amplitude(1));
+  const View<double> out = scratch_filled<double>(1, inputs.shares.cols, matern_variance());
   const View<double> squares = scratch_like(inputs.shares);
   Hadamard<double>{squares, inputs.shares, inputs.shares}.run();
   add_product(out, parameters_[bin_weights_], squares);

@@ -21,6 +21,13 @@ class ExactGp final : public Objective<double> {
   struct Inputs {
     View<double> shares;          // (all bins, n)
     View<double> scaled[kParts];  // lambda z, (features, n)
+    View<double> warped = {};     // z
+  };
+
+  // Rows as the second argument of `matern`.
+  struct Points {
+    View<double> warped;  // (features, n)
+    View<double> norms;   // |lambda z|^2, (parts, n)
   };
 
   ExactGp(Bins<double> bins, Index features);
@@ -39,10 +46,15 @@ class ExactGp final : public Objective<double> {
   // each Matern part.
   void kernel(View<double> out, const Inputs& rows, const Inputs& columns,
               Covariance<double>* parts = nullptr) const;
+  // The two Matern parts alone, (columns of `warped`, points), in scratch memory. Its vector lanes
+  // are the points, so one row costs no more than its share of many.
+  View<double> matern(In<double> warped, const Points& points) const;
+  double matern_variance() const { return amplitude(0) + amplitude(1); }
   // k(x, x) without the noise, as one row in scratch memory
   View<double> prior_variance(const Inputs& inputs) const;
   // Of a row whose weight is one. A row's own noise is this over its weight.
   double noise() const { return amplitude(kParts) + noise_floor_; }
+  double noise_of(double weight) const;
   void add_noise(View<double> k, const double* weights) const;
   // How much the function varies along each feature, over the rows of `u`.
   std::vector<double> relevances(In<double> u) const;

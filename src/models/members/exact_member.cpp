@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "compute/arithmetic.h"
-#include "compute/cholesky.h"
 #include "train/trainer.h"
 
 namespace askance {
@@ -13,18 +12,6 @@ constexpr Index kBinSample = 2000;
 // Loading takes the cube of the rows in time.
 constexpr Index kMaxLoadedRows = 6000;
 constexpr Index kMaxLoadedBins = 16;
-constexpr Index kBand = 48;
-// With this much noise for each unit of prior variance, rounding to float is lost in the noise.
-constexpr double kNoiseForFloat = 2e-4;
-
-template <class T>
-View<double> explained(In<T> inverse, In<T> k) {
-  const View<T> whitened = scratch_like(k);
-  multiply(whitened, lower(inverse), k);
-  const View<double> wide = widened<T>(whitened);
-  ColumnDots<double>{wide[0], wide, wide}.run();
-  return wide.row(0);
-}
 
 // The same for every fold, so that their kernels can be averaged. Each fold has target encodings of
 // its own, so those get no bins and no warp.
@@ -47,13 +34,14 @@ Schedule schedule_of(const ExactRecipe& recipe, const MemberTask& task) {
 
 }  // namespace
 
-ExactMember::ExactMember(const ExactRecipe& recipe, const MemberTask& task, ThreadPool& pool) {
+ExactMember::ExactMember(const ExactRecipe& recipe, const MemberTask& task, ThreadPool& pool)
+    : max_exact_variance_(recipe.max_exact_variance) {
   const ScratchScope scope;
   const Fold<float>& fold = task.fold;
   gp_.emplace(common_bins(task, recipe.bins), fold.features()).initialise(&fold);
   train(*gp_, schedule_of(recipe, task), pool);
-  // A factor is large, so a copy has one of its whole fold only while it needs it.
-  condition(fold.sample(1), false, pool);
+  // Conditioning is slow, and a copy may be sent elsewhere and loaded before it predicts.
+  condition(fold.sample(1), pool);
 }
 
 void ExactMember::blend(ExactMember& other, double share, ThreadPool& pool) {
@@ -62,48 +50,16 @@ void ExactMember::blend(ExactMember& other, double share, ThreadPool& pool) {
   gp_->prepare(pool);
 }
 
-void ExactMember::condition(In<float> rows, bool may_narrow, ThreadPool& pool) {
+void ExactMember::condition(In<float> rows, ThreadPool& pool) {
   const ScratchScope scope;
-  const Index n = rows.cols;
   rows_ = Matrix<float>(rows.top(gp_->features() + 2));
-  const View<double> wide = widened<float>(rows_);
-  const ExactGp::Inputs in = gp_->inputs(wide);
-  const ExactGp::Inputs by_row = gp_->turned(in);
-  turned_[0] = Matrix<double>(by_row.shares);
-  for (Index part = 0; part < ExactGp::kParts; ++part)
-    turned_[1 + part] = Matrix<double>(by_row.scaled[part]);
-
-  const Matrix<double> k(n, n);
-  pool.for_ranges(n, kBand, [&](Index first, Index count) {
-    const auto band = [&](View<double> all) { return all.row_range(first, count); };
-    const auto rest = [&](View<double> all) { return all.col_range(first, n - first); };
-    gp_->kernel(rest(band(k)),
-                {band(by_row.shares), {band(by_row.scaled[0]), band(by_row.scaled[1])}},
-                {rest(in.shares), {rest(in.scaled[0]), rest(in.scaled[1])}});
-  });
-  gp_->add_noise(k, wide[wide.rows - 1]);
-  inverse_ = Matrix<double>(n, n);
-  require(invert_cholesky(inverse_, k), "the exact GP's covariance is not positive definite");
-  const View<double> whitened = scratch_zeros<double>(1, n);
-  AddRowDots<double>{whitened[0], inverse_, wide.row(wide.rows - 2).repeated(n)}.run();
-  alpha_ = Matrix<double>(1, n);
-  multiply<double>(alpha_, whitened, lower(inverse_));
-  narrow_inverse_ = {};
-  const double least_noise = gp_->noise() / std::ranges::max(wide.span(wide.rows - 1));
-  if (!may_narrow ||
-      least_noise < kNoiseForFloat * std::ranges::max(gp_->prior_variance(in).span()))
-    return;
-  narrow_inverse_ = Matrix<float>(n, n);
-  Narrow<float>{narrow_inverse_, inverse_}.run();
-  inverse_ = {};
+  posterior_.emplace(*gp_, widened<float>(rows_), rows_.cols > max_exact_variance_, pool);
 }
 
 Matrix<double> ExactMember::outline_tested(const Fold<float>& fold, ThreadPool& pool) {
   const ScratchScope scope;
-  condition(fold.rows->gather(fold.training), true, pool);
-  Matrix<double> out = ShapedMember::outline_tested(fold, pool);
-  condition(fold.sample(1), false, pool);
-  return out;
+  condition(fold.rows->gather(fold.training), pool);
+  return ShapedMember::outline_tested(fold, pool);
 }
 
 std::vector<double> ExactMember::relevances(In<float> features) const {
@@ -115,17 +71,10 @@ View<double> ExactMember::outline(const Inputs<float>& inputs) const {
   const In<float> u = inputs.features;
   const View<double> out = scratch<double>(kRows, u.cols);
   const ScratchScope scope;
-  const ExactGp::Inputs in = gp_->inputs(widened<float>(u));
-  const View<double> k = scratch<double>(rows_.cols, u.cols);
-  gp_->kernel(k, {turned_[0], {turned_[1], turned_[2]}}, in);
-  multiply<double>(out.row(kMean), alpha_, k);
-  const View<double> variance = gp_->prior_variance(in);
-  add(variance,
-      narrow_inverse_ ? explained<float>(narrow_inverse_, narrowed<float>(k))
-                      : explained<double>(inverse_, k),
-      -1);
+  const View<double> latent = posterior_->predict(widened<float>(u));
   for (Index i = 0; i < u.cols; ++i) {
-    out[kVariance][i] = std::max(variance[0][i], 0.0) + gp_->noise();
+    out[kMean][i] = latent[0][i];
+    out[kVariance][i] = latent[1][i] + gp_->noise();
     out[kModelShare][i] = 1 - gp_->noise() / out[kVariance][i];
   }
   return out;
@@ -139,11 +88,12 @@ void ExactMember::serialize(const Node& node, const InputShape& shape, ThreadPoo
   node.bounded("noise_floor", gp_->noise_floor(), 1e-12, 1);
   serialize_parameters(node.child("parameters"), *gp_, pool);
   serialize_shape(node);
+  node.bounded("max_exact_variance", max_exact_variance_, 1, kMaxLoadedRows);
   node.tensor("rows", rows_, shape.features + 2);
   require_between("the exact GP's number of rows", rows_.cols, 1, kMaxLoadedRows);
   require(gp_->bins().most() <= kMaxLoadedBins && spikes().empty(),
           "the model file is damaged: the exact GP has too many bins, or spikes");
-  if (node.loading()) condition(Matrix<float>(rows_), true, pool);
+  if (node.loading()) condition(Matrix<float>(rows_), pool);
 }
 
 double ExactLearner::work(const MemberTask& task) const {
@@ -158,7 +108,7 @@ void ExactLearner::finish(Copies& copies, const Examples& examples, ThreadPool& 
   copies.resize(1);
   Trial all{{std::vector<Index>(examples.rows.rows())}};
   std::iota(all.split.training.begin(), all.split.training.end(), 0);
-  member.condition(make_fold(examples, all, Random()).rows->gather(all.split.training), true, pool);
+  member.condition(make_fold(examples, all, Random()).rows->gather(all.split.training), pool);
 }
 
 }  // namespace askance

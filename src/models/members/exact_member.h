@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "models/members/exact_gp.h"
+#include "models/members/exact_posterior.h"
 #include "models/members/shaped_member.h"
 
 namespace askance {
@@ -14,6 +14,8 @@ struct ExactRecipe {
   Index steps = 80;
   Index batch = 320;
   double rate = 0.25;
+  // With more rows, the predictive variance is interpolated.
+  Index max_exact_variance = 256;
 };
 
 // The exact GP. It learns its kernel on a fold, and can then be conditioned on any rows.
@@ -24,9 +26,8 @@ class ExactMember final : public ShapedMember {
 
   // Moves the kernel's parameters a share of the way to another's.
   void blend(ExactMember& other, double share, ThreadPool& pool);
-  // `rows` is (features + target + weight, n). With `may_narrow`, the factor is kept in float where
-  // that is precise enough, which halves its cost.
-  void condition(In<float> rows, bool may_narrow, ThreadPool& pool);
+  // `rows` is (features + target + weight, n).
+  void condition(In<float> rows, ThreadPool& pool);
 
   View<double> outline(const Inputs<float>& inputs) const override;
   Matrix<double> outline_tested(const Fold<float>& fold, ThreadPool& pool) override;
@@ -37,10 +38,8 @@ class ExactMember final : public ShapedMember {
  private:
   std::optional<ExactGp> gp_;
   Matrix<float> rows_;
-  Matrix<double> turned_[1 + ExactGp::kParts];  // the rows' inputs
-  Matrix<double> inverse_;
-  Matrix<float> narrow_inverse_;  // takes the place of `inverse_`
-  Matrix<double> alpha_;
+  Index max_exact_variance_ = 0;
+  std::optional<ExactPosterior> posterior_;
 };
 
 // The model keeps one copy, which has the folds' mean kernel and is conditioned on all the rows.

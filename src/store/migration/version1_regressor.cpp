@@ -28,9 +28,10 @@ void migrate_deep_kernel(const Node& member) {
   member.writer().tensor("width_gains", gains);
 }
 
-// Its rows had no weights.
+// Its rows had no weights, and its variance was always exact.
 void migrate_exact(const Node& member) {
   member.set("noise_floor", 1e-6);
+  member.set<Index>("max_exact_variance", 6000);
   member.set("spikes", std::vector<double>());
   Matrix<float> rows;
   member.tensor("rows", rows);

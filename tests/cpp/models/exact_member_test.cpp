@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "compute/arithmetic.h"
+#include "compute/cholesky.h"
+#include "compute/product.h"
 #include "fixtures/objectives.h"
 
 namespace askance {
@@ -24,7 +26,7 @@ TEST(ExactMember, AWeightOfTwoCountsAsTwoRows) {
     const View<float> gathered = fold.store.gather(rows);
     fill(gathered.row(fold.shape.weight()), 1);
     gathered[fold.shape.weight()][0] = first_weight;
-    member.condition(gathered, false, pool);
+    member.condition(gathered, pool);
     return member.outline(fresh);
   };
   std::vector<Index> rows = first_rows(40);
@@ -37,21 +39,64 @@ TEST(ExactMember, AWeightOfTwoCountsAsTwoRows) {
   EXPECT_LT(dot<double>(twice, twice), 1e-6 * dot<double>(once, once));
 }
 
-TEST(ExactMember, PredictsInFloatAsInDouble) {
+// 700 rows to condition on, and 100 others to predict.
+class ExactPosteriorTest : public testing::Test {
+ protected:
+  ExactPosteriorTest() {
+    gp.initialise(&fold);
+    shake(gp.parameters(), Random(2), 0.3);
+    gp.prepare(pool);
+  }
+
+  View<double> predict(bool interpolates, In<double> u) {
+    return ExactPosterior(gp, known, interpolates, pool).predict(u);
+  }
+
   const ScratchScope scope;
-  ThreadPool pool({.threads = 1});
-  const SmallFold<float> fold(300);
-  const View<float> rows = fold.sample(300);
-  ExactMember member = trained(fold, pool);
-  const auto variances = [&](bool may_narrow) {
-    member.condition(rows.left(250), may_narrow, pool);
-    return member.outline(fold.shape.inputs_of(rows.col_range(250, 50)))
-        .span(ExactMember::kVariance);
-  };
-  const std::span<double> wide = variances(false);
-  const std::span<double> narrow = variances(true);
-  EXPECT_FALSE(std::ranges::equal(narrow, wide));
-  for (size_t i = 0; i < wide.size(); ++i) EXPECT_NEAR(narrow[i] / wide[i], 1, 1e-3);
+  ThreadPool pool{{.threads = 1}};
+  const SmallFold<float> fold{800};
+  const View<double> rows = widened<float>(fold.sample(800));
+  const View<double> known = rows.left(700);
+  const View<double> fresh = rows.col_range(700, 100);
+  ExactGp gp{Bins<double>(known.top(kFeatures), 4), kFeatures};
+};
+
+TEST_F(ExactPosteriorTest, AgreesWithTheTextbook) {
+  const ExactGp::Inputs in = gp.inputs(known);
+  const View<double> k = scratch<double>(700, 700);
+  const View<double> inverse = scratch_like(k);
+  const View<double> cross = scratch<double>(700, 100);
+  gp.kernel(k, gp.turned(in), in);
+  gp.kernel(cross, gp.turned(in), gp.inputs(fresh));
+  gp.add_noise(k, known[kFeatures + 1]);
+  ASSERT_TRUE(invert_cholesky(inverse, k));
+  const View<double> a = scratch_like(cross);
+  const View<double> b = scratch<double>(700, 1);
+  multiply(a, lower(inverse), cross);
+  multiply(b, lower(inverse), transposed(known.row(kFeatures)));
+  const View<double> prior = gp.prior_variance(gp.inputs(fresh));
+  const View<double> found = predict(false, fresh);
+  for (Index i = 0; i < 100; ++i) {
+    const View<double> own = a.col_range(i, 1);
+    EXPECT_NEAR(found[0][i], dot<double>(own, b), 1e-8);
+    EXPECT_NEAR(found[1][i], prior[0][i] - dot<double>(own, own), 1e-8);
+  }
+}
+
+TEST_F(ExactPosteriorTest, InterpolatesTheVarianceClosely) {
+  const View<double> exact = predict(false, fresh);
+  const View<double> found = predict(true, fresh);
+  double squares = 0;
+  for (Index i = 0; i < 100; ++i) {
+    EXPECT_EQ(found[0][i], exact[0][i]);
+    squares += std::pow(std::log(found[1][i] / exact[1][i]) / 2, 2) / 100;
+  }
+  EXPECT_LT(std::sqrt(squares), 0.1);  // of the model's own deviation
+}
+
+TEST_F(ExactPosteriorTest, ReturnsToThePriorFarFromTheRows) {
+  const View<double> far = scratch_filled<double>(kFeatures, 1, 100);
+  EXPECT_NEAR(predict(true, far)[1][0] / predict(false, far)[1][0], 1, 0.1);
 }
 
 }  // namespace
