@@ -143,9 +143,12 @@ TargetSpace::Moments TargetSpace::component_moments(double mean, double variance
     if (const auto exact = scale_->restored_moments(mean, variance, kReach))
       return {exact->first, exact->second + spacing * spacing / 12};
   }
+  // Without the rounding, whose steps are too fine for the nodes.
   MomentSums sums{value(mean)};
-  for (Index k = 0; k < kMomentNodes; ++k)
-    sums.add(quadrature_weights()[k], value(mean + quadrature_node(k) * deviation));
+  for (Index k = 0; k < kMomentNodes; ++k) {
+    const double y = support.squash(scale_->restore(mean + quadrature_node(k) * deviation));
+    sums.add(quadrature_weights()[k], y, spacing * spacing / 12);
+  }
   return sums.result();
 }
 

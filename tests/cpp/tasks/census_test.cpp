@@ -71,7 +71,8 @@ TEST(Delegate, GivesTheModelThatIsTrainedInPlace) {
   };
   EXPECT_TRUE(Regressor::fit(rows, target(60), options, {}, backwards).to_bytes() ==
               Regressor::fit(rows, target(60), options).to_bytes());
-  EXPECT_EQ(results.size(), 2);
+  // The networks and the trees of two folds, and the three kinds of each of two backtests.
+  EXPECT_EQ(results.size(), 10);
 }
 
 }  // namespace
