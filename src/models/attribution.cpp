@@ -10,14 +10,66 @@ namespace askance {
 namespace {
 
 constexpr Index kMaxLoadedRows = 1024;
+// A table of up to so many columns has one in each block.
+constexpr Index kFirstBlocks = 192;
+// Enough to reach a single column among 50,000.
+constexpr Index kHalvings = 8;
+constexpr Index kHalvedBlocks = 16;
 
-}  // namespace
+struct Block {
+  Index first;
+  Index count;
+  double change = 0;
+};
 
+// With its words.
 void copy_column(View<double> to, In<double> from, const Schema& schema, Index u) {
   const Index first = schema.first_word_row(u);
   const Index slots = schema.first_word_row(u + 1) - first;
   copy(to.row(u), from.row(u));
   copy(to.row_range(first, slots), from.row_range(first, slots));
+}
+
+}  // namespace
+
+std::vector<double> permutation_importances(In<double> cells, In<double> others,
+                                            const Schema& schema,
+                                            const std::function<double(In<double>)>& change,
+                                            ThreadPool& pool) {
+  const Index columns = schema.used_count();
+  const Index count = std::min(columns, kFirstBlocks);
+  std::vector<Block> fresh(count);
+  for (Index b = 0; b < count; ++b)
+    fresh[b] = {b * columns / count, (b + 1) * columns / count - b * columns / count};
+  std::vector<Block> blocks;
+  for (Index round = 0; !fresh.empty(); ++round) {
+    pool.for_each(std::ssize(fresh), [&](Index b) {
+      const View<double> swapped = scratch_copy(cells);
+      for (Index k = 0; k < fresh[b].count; ++k)
+        copy_column(swapped, others, schema, fresh[b].first + k);
+      fresh[b].change = change(swapped);
+    });
+    blocks.insert(blocks.end(), fresh.begin(), fresh.end());
+    fresh.clear();
+    const auto promise = [](const Block& block) {
+      return block.count > 1 && block.change > 0 ? block.change : 0;
+    };
+    std::ranges::stable_sort(blocks, {}, promise);
+    for (Index k = 0; k < kHalvedBlocks && round < kHalvings && promise(blocks.back()) > 0; ++k) {
+      const Block whole = blocks.back();
+      blocks.pop_back();
+      fresh.push_back({whole.first, whole.count / 2});
+      fresh.push_back({whole.first + whole.count / 2, whole.count - whole.count / 2});
+    }
+  }
+  double total = 0;
+  for (const Block& block : blocks) total += block.change;
+  std::vector<double> shares(schema.columns().size());
+  for (const Block& block : blocks) {
+    for (Index u = block.first; u < block.first + block.count && total > 0; ++u)
+      shares[schema.used()[u]] = block.change / total / static_cast<double>(block.count);
+  }
+  return shares;
 }
 
 Attributor::Attributor(In<double> cells, const Predict& predict, Index count) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "compute/thread_pool.h"
 #include "table/schema.h"
 
 namespace askance {
@@ -31,7 +32,13 @@ class Attributor {
   Matrix<double> background_;  // (cells, rows)
 };
 
-// Copies a column's cells, with its words.
-void copy_column(View<double> to, In<double> from, const Schema& schema, Index u);
+// Permutation importances, as a share for each of the schema's columns. `change` measures how far
+// the predictions of `cells` have moved once some columns are taken from `others`. A wide table's
+// columns are swapped in blocks, and only the blocks that matter most are halved, so that the
+// number of predictions is bounded. The columns of a block that stays whole share its importance.
+std::vector<double> permutation_importances(In<double> cells, In<double> others,
+                                            const Schema& schema,
+                                            const std::function<double(In<double> swapped)>& change,
+                                            ThreadPool& pool);
 
 }  // namespace askance

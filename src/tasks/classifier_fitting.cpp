@@ -97,17 +97,12 @@ std::vector<double> measure_importances(const FittedClassifier& self, const Tabl
   for (Index r = 0; r < others.rows; ++r)
     std::rotate(others[r], others[r] + others.cols / 2, others[r] + others.cols);
   const View<double> plain = self.clean_chances(cells);
-  std::vector<double> importances(schema.columns().size());
-  pool.for_each(schema.used_count(), [&](Index u) {
-    const View<double> swapped = scratch_copy(cells);
-    copy_column(swapped, others, schema, u);
+  const auto change = [&](In<double> swapped) {
     const View<double> moves = self.clean_chances(swapped);
     add(moves, plain, -1);
-    importances[schema.used()[u]] = dot<double>(moves, moves);
-  });
-  const double total = std::accumulate(importances.begin(), importances.end(), 0.0);
-  for (double& share : importances) share = total > 0 ? share / total : 0;
-  return importances;
+    return dot<double>(moves, moves);
+  };
+  return permutation_importances(cells, others, schema, change, pool);
 }
 
 // The background's rows are spread over the mean rank of their predicted class, from the rows that

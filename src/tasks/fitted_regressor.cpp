@@ -1,7 +1,5 @@
 #include "tasks/fitted_regressor.h"
 
-#include <numeric>
-
 #include "compute/arithmetic.h"
 #include "tasks/options.h"
 
@@ -102,17 +100,11 @@ std::vector<double> measure_importances(const FittedRegressor& model, const Tabl
   };
   const Mixture<double> plain = model.predict_members(model.inputs.encode(cells));
   const double spread = distance(plain, plain);
-  std::vector<double> shares(schema.columns().size());
-  pool.for_each(schema.used_count(), [&](Index u) {
-    const View<double> swapped = scratch_copy(cells);
-    copy_column(swapped, others, schema, u);
+  const auto change = [&](In<double> swapped) {
     const Mixture<double> moved = model.predict_members(model.inputs.encode(swapped));
-    shares[schema.used()[u]] =
-        std::max(2 * distance(plain, moved) - spread - distance(moved, moved), 0.0);
-  });
-  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-  for (double& share : shares) share = total > 0 ? share / total : 0;
-  return shares;
+    return std::max(2 * distance(plain, moved) - spread - distance(moved, moved), 0.0);
+  };
+  return permutation_importances(cells, others, schema, change, pool);
 }
 
 }  // namespace askance

@@ -18,7 +18,10 @@ constexpr Index kPredictedRows = 384;
 constexpr Index kAbreast = 12;
 
 // Adds to `sums` in the order of the trees, so that a row gets the same bits alone as among others.
-void add_leaves(float* sums, Index width, std::span<const Tree> trees, In<uint8_t> bins) {
+void descend_trees(float* sums, Index width, std::span<const Tree> trees, In<uint8_t> column) {
+  const ScratchScope scope;
+  uint8_t* bins = scratch<uint8_t>(1, column.rows)[0];
+  for (Index f = 0; f < column.rows; ++f) bins[f] = *column[f];
   for (Index first = 0; first < std::ssize(trees); first += kAbreast) {
     const Index count = std::min(kAbreast, std::ssize(trees) - first);
     const Tree::Branch* nodes[kAbreast];
@@ -33,7 +36,7 @@ void add_leaves(float* sums, Index width, std::span<const Tree> trees, In<uint8_
 #pragma GCC unroll 16
       for (Index t = 0; t < kAbreast; ++t) {
         const Tree::Branch& branch = nodes[t][at[t]];
-        at[t] = branch.left + (branch.cut.goes_right(*bins[branch.cut.feature]) ? 1 : 0);
+        at[t] = branch.left + (branch.cut.goes_right(bins[branch.cut.feature]) ? 1 : 0);
       }
     }
     for (Index k = 0; k < width; ++k) {
@@ -60,32 +63,50 @@ Booster::Booster(const BoostingData& data, std::span<const Index> training,
   *this = std::move(BoostingRun::finish(std::array{&run}, pool)[0]);
 }
 
+void Booster::prepare() {
+  std::vector<bool> asked(binnings_.size());
+  for (const Tree& tree : trees_) {
+    for (const Tree::Branch& branch : tree.nodes) asked[branch.cut.feature] = true;
+  }
+  for (Index f = 0; f < std::ssize(binnings_); ++f) {
+    if (asked[f]) used_.push_back(f);
+    if (!asked[f]) binnings_[f] = {};
+  }
+  tables_ = DecisionTables::of(trees_, outputs());
+}
+
+void Booster::add_leaves(float* __restrict sums, In<uint8_t> bins) const {
+  if (tables_) return tables_->add_leaves(sums, bins);
+  const Index width = outputs();
+  const Index n = bins.cols / kAbreast * kAbreast;
+  for (Index i = n; i < bins.cols; ++i)
+    descend_trees(sums + i * width, width, trees_, bins.col_range(i, 1));
+  if (n == 0) return;
+  uint32_t leaves[kPredictedRows];
+  for (const Tree& tree : trees_) {
+    tree.find_leaves(leaves, bins.left(n));
+    const float* values = tree.values.data();
+    if (width == 1) {
+      for (Index i = 0; i < n; ++i) sums[i] += values[leaves[i]];
+      continue;
+    }
+    for (Index i = 0; i < n; ++i) {
+      for (Index k = 0; k < width; ++k) sums[i * width + k] += values[leaves[i] * width + k];
+    }
+  }
+}
+
 void Booster::predict(View<float> scores, In<float> features) const {
   const ScratchScope scope;
   const Index width = outputs();
-  const View<uint8_t> room =
-      scratch<uint8_t>(features.rows, std::min(kPredictedRows, features.cols));
-  float* __restrict sums = scratch<float>(1, kPredictedRows * width)[0];
-  uint32_t leaves[kPredictedRows];
+  const Index most = std::min(kPredictedRows, features.cols);
+  const View<uint8_t> room = scratch<uint8_t>(features.rows, most);
+  float* sums = scratch<float>(1, most * width)[0];
   for (Index first = 0; first < features.cols; first += kPredictedRows) {
     const Index n = std::min(kPredictedRows, features.cols - first);
-    for (Index f = 0; f < features.rows; ++f)
-      binnings_[f].apply(room[f], features.col_range(first, n).span(f));
+    for (const Index f : used_) binnings_[f].apply(room[f], features.col_range(first, n).span(f));
     for (Index i = 0; i < n; ++i) std::ranges::copy(constant_, sums + i * width);
-    const Index together = n / kAbreast * kAbreast;
-    for (Index i = together; i < n; ++i)
-      add_leaves(sums + i * width, width, trees_, room.col_range(i, 1));
-    for (const Tree& tree : std::span(trees_).first(together > 0 ? trees_.size() : 0)) {
-      tree.find_leaves(leaves, room.left(together));
-      const float* values = tree.values.data();
-      if (width == 1) {
-        for (Index i = 0; i < together; ++i) sums[i] += values[leaves[i]];
-        continue;
-      }
-      for (Index i = 0; i < together; ++i) {
-        for (Index k = 0; k < width; ++k) sums[i * width + k] += values[leaves[i] * width + k];
-      }
-    }
+    add_leaves(sums, room.left(n));
     for (Index k = 0; k < width; ++k) {
       for (Index i = 0; i < n; ++i) scores[k][first + i] = sums[i * width + k];
     }
@@ -99,6 +120,7 @@ void Booster::serialize(const Node& node, Index features) {
   require(outputs() >= 1 && std::ssize(binnings_) == features,
           "the model file is damaged: its boosted trees do not fit its features");
   serialize_trees(node, trees_, features, outputs());
+  if (node.loading()) prepare();
 }
 
 }  // namespace askance

@@ -3,7 +3,7 @@
 #include "compute/random.h"
 #include "compute/thread_pool.h"
 #include "trees/binning.h"
-#include "trees/tree.h"
+#include "trees/boosting_tables.h"
 
 namespace askance {
 
@@ -42,6 +42,9 @@ struct BoostingRecipe {
   Index max_thresholds = 64;
   // Oblivious trees (Prokhorenkova et al., 2018) have `max_depth` levels, whatever `max_leaves` is.
   bool oblivious = false;
+  // For a number, Huber's loss: an error pulls no harder than one of this many mean absolute
+  // errors, and the absolute error stops the growth. Zero is the squared loss.
+  float huber_reach = 0;
 };
 
 // Gradient-boosted trees (Friedman, 2001) with Newton steps. A leaf holds a step for every class,
@@ -66,9 +69,16 @@ class Booster {
  private:
   friend class BoostingRun;
 
+  // Derives what `predict` needs from the trees.
+  void prepare();
+  // To `sums`, which is (n, outputs) without padding.
+  void add_leaves(float* sums, In<uint8_t> bins) const;
+
   std::vector<float> constant_;
   std::vector<Binning> binnings_;
   std::vector<Tree> trees_;
+  std::vector<Index> used_;  // the features that any tree asks about
+  std::optional<DecisionTables> tables_;
 };
 
 }  // namespace askance

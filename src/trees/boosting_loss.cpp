@@ -21,8 +21,12 @@ View<float> chances_of(In<float> scores) {
 
 }  // namespace
 
-BoostingLoss::BoostingLoss(Index classes, Matrix<float> targets, Matrix<float> weights)
-    : classes_(classes), targets_(std::move(targets)), weights_(std::move(weights)) {
+BoostingLoss::BoostingLoss(Index classes, Matrix<float> targets, Matrix<float> weights,
+                           float huber_reach)
+    : classes_(classes),
+      huber_reach_(classes == 0 ? huber_reach : 0),
+      targets_(std::move(targets)),
+      weights_(std::move(weights)) {
   derivatives_ = Matrix<float>::packed(targets_.cols, 2 * outputs(classes));
 }
 
@@ -39,7 +43,22 @@ std::vector<float> BoostingLoss::best_constant(Index rows) const {
   return scores;
 }
 
+// As reweighted least squares, whose steps cannot overshoot.
+void BoostingLoss::differentiate_huber(std::span<Gradient> gradients, In<float> scores) {
+  const auto reach = static_cast<float>(
+      std::max(huber_reach_ * total(scores, 0) / dot<float>(weights_.left(scores.cols)), 1e-20));
+  float* derivatives = derivatives_[0];
+  for (Index i = 0; i < scores.cols; ++i) {
+    const float error = targets_[0][i] - scores[0][i];
+    const float curvature = derivatives[2 * i + 1] =
+        weights_[0][i] * (reach / std::max(reach, std::abs(error)));
+    derivatives[2 * i] = curvature * error;
+    gradients[i] = {{curvature * error, 0, 0}, curvature};
+  }
+}
+
 void BoostingLoss::differentiate(std::span<Gradient> gradients, In<float> scores, Random random) {
+  if (huber_reach_ > 0) return differentiate_huber(gradients, scores);
   const ScratchScope scope;
   const Index width = scores.rows;
   const In<float> fitted = classes_ > 0 ? In<float>(chances_of(scores)) : scores;
@@ -120,7 +139,9 @@ double BoostingLoss::total(In<float> scores, Index first) const {
   const Index n = scores.cols;
   const float* targets = targets_[0] + first;
   const View<float> losses = scratch<float>(1, n);
-  if (classes_ == 0) {
+  if (huber_reach_ > 0) {
+    for (Index i = 0; i < n; ++i) losses[0][i] = std::abs(scores[0][i] - targets[i]);
+  } else if (classes_ == 0) {
     for (Index i = 0; i < n; ++i) losses[0][i] = std::pow(scores[0][i] - targets[i], 2.F);
   } else {
     const View<float> logits = scratch_zeros<float>(classes_, n);

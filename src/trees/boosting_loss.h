@@ -5,11 +5,12 @@
 
 namespace askance {
 
-// The squared, logistic or softmax loss of a booster's scores, on its rows in the booster's order.
+// The squared, Huber, logistic or softmax loss of a booster's scores, on its rows in the booster's
+// order.
 class BoostingLoss {
  public:
   // `classes` is zero for a number. `weights` should have a mean near one.
-  BoostingLoss(Index classes, Matrix<float> targets, Matrix<float> weights);
+  BoostingLoss(Index classes, Matrix<float> targets, Matrix<float> weights, float huber_reach);
 
   // Two classes need one score: the log-odds of the second.
   static Index outputs(Index classes) { return classes > 2 ? classes : 1; }
@@ -21,13 +22,16 @@ class BoostingLoss {
   void differentiate(std::span<Gradient> gradients, In<float> scores, Random random);
   // The Newton step of each output, for a leaf that holds these rows.
   void step(std::span<float> values, std::span<const int32_t> rows, float ridge) const;
-  // The weighted sum of the loss, where `scores` begins at row `first`.
+  // The weighted sum of the loss, or for Huber's of the absolute error, where `scores` begins at
+  // row `first`.
   double total(In<float> scores, Index first) const;
 
  private:
+  void differentiate_huber(std::span<Gradient> gradients, In<float> scores);
   void sketch(std::span<Gradient> gradients, Random random) const;
 
   Index classes_;
+  float huber_reach_;
   Matrix<float> targets_;
   Matrix<float> weights_;
   Matrix<float> derivatives_;  // (rows, 2 outputs): a row's descents, and then its curvatures

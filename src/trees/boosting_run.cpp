@@ -24,7 +24,7 @@ void gather(float* out, const float* cells, std::span<const Index> rows) {
   std::ranges::transform(rows, out, [&](Index row) { return cells[row]; });
 }
 
-BoostingLoss loss_on(const BoostingData& data, std::span<const Index> rows) {
+BoostingLoss loss_on(const BoostingData& data, std::span<const Index> rows, float huber_reach) {
   Matrix<float> targets(1, std::ssize(rows));
   Matrix<float> weights(1, std::ssize(rows));
   gather(targets[0], data.targets.data(), rows);
@@ -33,7 +33,7 @@ BoostingLoss loss_on(const BoostingData& data, std::span<const Index> rows) {
   const double sum = dot<float>(weights);
   require(sum > 0, "the rows of a fit have no weight");
   rescale(weights.view(), static_cast<float>(static_cast<double>(rows.size()) / sum));
-  return {data.classes, std::move(targets), std::move(weights)};
+  return {data.classes, std::move(targets), std::move(weights), huber_reach};
 }
 
 std::vector<Binning> fit_binnings(const BoostingData& data, std::span<const Index> training,
@@ -59,7 +59,7 @@ BoostingRun::BoostingRun(const BoostingData& data, std::span<const Index> traini
       random_(random),
       ridge_(recipe.ridge / static_cast<float>(BoostingLoss::outputs(data.classes))),
       rows_(joined(training, stopping)),
-      loss_(loss_on(data, rows_)),
+      loss_(loss_on(data, rows_, recipe.huber_reach)),
       bins_(data.features.rows, std::ssize(rows_)),
       scores_(BoostingLoss::outputs(data.classes), bins_.cols),
       gradients_(training.size()) {
@@ -106,6 +106,7 @@ std::vector<Booster> BoostingRun::finish(std::span<BoostingRun* const> runs, Thr
   std::vector<Booster> boosters;
   for (BoostingRun* run : runs) {
     run->booster_.trees_.resize(kept);
+    run->booster_.prepare();
     boosters.push_back(std::move(run->booster_));
   }
   return boosters;
@@ -122,8 +123,8 @@ void BoostingRun::add_tree() {
   loss_.differentiate(gradients_, scores_.left(std::ssize(gradients_)), random.fork(0));
   const auto [drawn, others] = draw_rows(random.fork(1));
   const std::vector<HistogramFeature> features = draw_features(random.fork(2));
-  HistogramCuts cuts(features, gradients_,
-                     {recipe_.min_leaf_rows, ridge_, recipe_.max_thresholds}, random.fork(3));
+  HistogramCuts cuts(features, gradients_, {recipe_.min_leaf_rows, ridge_, recipe_.max_thresholds},
+                     random.fork(3));
   GrownTree grown = recipe_.oblivious
                         ? grow_oblivious_tree(cuts, drawn, recipe_.max_depth)
                         : grow_tree(cuts, drawn, recipe_.max_depth, recipe_.max_leaves);

@@ -135,9 +135,18 @@ FittedEnsemble fit_ensemble(Examples examples, const ByRelation<std::vector<Tria
     first += count;
   }
 
+  Index kept = 0;
   for (Family& family : families) {
-    family.copies.resize(family.has_weight() ? ordinary : 0);
-    if (family.has_weight()) recipe.learner(family.kind)->finish(family.copies, job.examples, pool);
+    Copies& own = family.copies;
+    own.resize(family.has_weight() ? ordinary : 0);
+    if (own.empty()) continue;
+    recipe.learner(family.kind)->finish(own, job.examples, pool);
+    // Each kind goes on from the fold where the last one stopped, so that all rows are learned
+    // from.
+    std::ranges::rotate(own, own.begin() + kept % std::ssize(own));
+    own.resize(std::clamp<Index>(std::lround(std::ranges::max(family.weights) / recipe.copy_weight),
+                                 1, std::ssize(own)));
+    kept += std::ssize(own);
   }
   fitted.ensemble = Ensemble(std::move(families));
   return fitted;

@@ -8,6 +8,8 @@ namespace {
 
 // Up to here every row is held out once, and the networks are shallower.
 constexpr Index kSmallTable = 2000;
+// Beyond this, there are rows enough for deeper trees.
+constexpr Index kLargeTable = 16'000;
 // The exact GP takes the cube of the rows in time.
 constexpr Index kMaxExactRows = 4000;
 // Beyond this, the exact GP's additive part would be most of its cost.
@@ -42,13 +44,22 @@ RegressorRecipe::RegressorRecipe(Index rows, Index features, Effort effort) {
   dropout.dropout = 0.1;
 
   if (features > kWideTable) exact.bins = 1;
-  boosted.mean = boosted.rest = BoostingRecipe::for_rows(rows);
+  // Oblivious trees overfit less than free ones, and predict several times as fast. The CRPS cares
+  // for the bulk of the errors, which a few gross ones must not distract from.
+  boosted.mean = {.rate = 0.08F,
+                  .max_depth = rows <= kLargeTable ? 6 : 8,
+                  .min_leaf_rows = 1,
+                  .ridge = 6,
+                  .feature_share = 0.85,
+                  .oblivious = true,
+                  .huber_reach = 2};
   // Errors and spikes are noisy targets, so their trees are few and small, with large leaves.
-  boosted.rest.rate = 0.15F;
-  boosted.rest.max_trees = 200;
-  boosted.rest.patience = 12;
-  boosted.rest.max_leaves = 12;
-  boosted.rest.min_leaf_rows = 20;
+  boosted.rest = {.rate = 0.15F,
+                  .max_trees = 200,
+                  .patience = 12,
+                  .max_depth = 4,
+                  .min_leaf_rows = 20,
+                  .oblivious = true};
 
   kinds = {MemberKind::kSharp, MemberKind::kDropout, MemberKind::kSmooth, MemberKind::kBoosted};
   if (fast) {

@@ -60,6 +60,9 @@ struct RegressorRecipe {
   Index weight_samples = 12;
   Index greedy_picks = 12;
   double min_weight = 0.06;
+  // What a further copy takes off the mixture's variance goes with the square of its weight, so a
+  // kind keeps only as many as get about this much each.
+  double copy_weight = 0.07;
   // This share of the weight is spread evenly over the kinds whose CRPS is within the margin of the
   // best.
   double even_share = 0.4;

@@ -105,6 +105,45 @@ TEST_F(Boosting, LearnsTheChancesOfClasses) {
   }
 }
 
+TEST_F(Boosting, IsNotLedAwayByGrossErrorsWithHubersLoss) {
+  const auto error_with = [&](float reach) {
+    recipe_.huber_reach = reach;
+    const auto scores = fitted(
+        {}, [&](Index i) { return signal(i) + (i % 50 == 0 ? 20 : 0.3) * Random(i).normal(); });
+    return mean_error([&](Index i) { return scores[0][i] - signal(i); });
+  };
+  EXPECT_LT(error_with(2), error_with(0) / 2);
+}
+
+TEST_F(Boosting, TablesGiveTheLeavesOfTheirTrees) {
+  // The second question is asked on both sides, and the third on one.
+  const Cut first{0, 1, 100}, second{2, 200, 120}, third{1, 7, 0};
+  const Tree tree{.nodes = {{first, 1},
+                            {second, 3},
+                            {second, 5},
+                            {{}, 3},
+                            {third, 7},
+                            {{}, 5},
+                            {{}, 6},
+                            {{}, 7},
+                            {{}, 8}},
+                  .depth = 3,
+                  .values = {0, 1, 2, 3, 4, 5, 6, 7, 8}};
+  const Matrix<uint8_t> bins(3, 200);
+  for (Index f = 0; f < 3; ++f) {
+    for (uint8_t& bin : bins.span(f)) bin = static_cast<uint8_t>(random_.below(f == 1 ? 9 : 256));
+  }
+  uint32_t leaves[200];
+  tree.find_leaves(leaves, bins);
+  const DecisionTables tables = DecisionTables::of(std::vector{tree, tree}, 1).value();
+  float sums[200] = {};
+  tables.add_leaves(sums, bins);
+  for (Index i = 0; i < 200; ++i) {
+    tables.add_leaves(sums + i, bins.col_range(i, 1));
+    EXPECT_EQ(sums[i], 4 * leaves[i]);
+  }
+}
+
 TEST_F(Boosting, PredictsTheSameAfterLoadingAndRowByRow) {
   const auto scores = fitted({.classes = 3}, [&](Index i) { return signal(i) > 0 ? 2 : i % 2; });
   Archive archive;
