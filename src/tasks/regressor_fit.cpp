@@ -200,9 +200,9 @@ void FittedRegressor::fit(const Dataset& given, const MemberDelegate& delegate, 
   ensemble = std::move(fitted.ensemble);
   balance_means(training, random.fork(5));
   learn_from_held_out(training, fitted.held_out, trials, marks, random.fork(6));
-  familiarity = Familiarity(map, matched, keys,
-                            root_mean_square_error(fitted.held_out[Relation::kAlike], scale),
-                            recipe.familiarity, random.fork(7), pool);
+  double error = root_mean_square_error(fitted.held_out[Relation::kAlike], scale);
+  if (scale.warped()) error = std::min(error, recipe.max_warped_error);
+  familiarity = Familiarity(map, matched, keys, error, recipe.familiarity, random.fork(7), pool);
 
   recurrence = Recurrence(WordedTable(map.schema(), data.table),
                           standardised(scale, data.target).span(), keys, pool);

@@ -20,7 +20,7 @@ void encode_rows(const RowStore<float>& store, const InputShape& shape, const To
   }
 }
 
-void encode_column(const RowStore<float>& store, const Examples& examples,
+void encode_column(const RowStore<float>& store, const Examples& examples, In<float> targets,
                    const TokenColumn& column, const std::vector<Index>& training,
                    const std::vector<Index>& others, Random random) {
   const InputShape& shape = examples.shape;
@@ -30,9 +30,9 @@ void encode_column(const RowStore<float>& store, const Examples& examples,
       const bool held_out = fold_of(examples.keys[row], kEncodingFolds, random) == k;
       (held_out ? inner.held_out : inner.training).push_back(row);
     }
-    encode_rows(store, shape, column, {examples, column, inner.training}, inner.held_out);
+    encode_rows(store, shape, column, {examples, targets, column, inner.training}, inner.held_out);
   }
-  encode_rows(store, shape, column, {examples, column, training}, others);
+  encode_rows(store, shape, column, {examples, targets, column, training}, others);
 }
 
 void hide_new_levels(const RowStore<float>& store, const InputShape& shape,
@@ -72,8 +72,9 @@ Fold<float> make_fold(const Examples& examples, const Trial& trial, Random rando
     fold.rows = fold.own_rows.get();
     std::vector<Index> others = trial.split.held_out;
     others.insert(others.end(), trial.tested.begin(), trial.tested.end());
+    const Matrix<float> targets = encoded_targets(examples, fold.training);
     for (const TokenColumn& column : shape.columns) {
-      encode_column(*fold.rows, examples, column, fold.training, others, random.fork(0));
+      encode_column(*fold.rows, examples, targets, column, fold.training, others, random.fork(0));
       if (column.width > 0) hide_new_levels(*fold.rows, shape, column, fold.training, others);
     }
     const View<float> values = fold.rows->values();

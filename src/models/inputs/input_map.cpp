@@ -142,8 +142,9 @@ Examples InputMap::learn(const Table& table, std::span<const float> target,
   });
   std::vector<Index> all(table.rows());
   std::iota(all.begin(), all.end(), 0);
+  const Matrix<float> targets = encoded_targets(examples, all);
   pool.for_each(std::ssize(sources_), [&](Index s) {
-    sources_[s].encoding = TargetEncoding(examples, shape_.columns[s], all);
+    sources_[s].encoding = TargetEncoding(examples, targets, shape_.columns[s], all);
   });
   return examples;
 }

@@ -10,7 +10,9 @@ constexpr Index kEncodedClasses = 8;
 
 }  // namespace
 
-Index InputShape::encodings() const { return std::clamp<Index>(classes - 1, 1, kEncodedClasses); }
+Index InputShape::encodings() const {
+  return classes == 0 ? 2 : std::min(classes - 1, kEncodedClasses);
+}
 
 void InputShape::serialize(const Node& node) {
   node.bounded("features", features, 1, limits::kFeatures);

@@ -37,11 +37,9 @@ struct TokenColumn {
 };
 
 struct InputShape {
-  // A target is encoded by its mean, and classes by the share of each of the first few.
+  // A number is encoded by its mean and by that of its residuals, and classes by the share of each
+  // of the first few.
   Index encodings() const;
-  double stand_in(double target, Index encoding) const {
-    return classes == 0 ? target : target == static_cast<double>(encoding) ? 1 : 0;
-  }
 
   // Makes row i look as if its level of the column had never been seen.
   template <class T>

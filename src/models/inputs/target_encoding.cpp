@@ -1,6 +1,10 @@
 #include "models/inputs/target_encoding.h"
 
+#include <numeric>
+
+#include "compute/arithmetic.h"
 #include "store/archive.h"
+#include "trees/boosting.h"
 
 namespace askance {
 namespace {
@@ -9,11 +13,49 @@ namespace {
 constexpr double kPriorRows = 3;
 // Of coordinate descent. One is exact where each row has one token.
 constexpr Index kSweeps = 6;
+// Too few and too small to memorise rows.
+constexpr BoostingRecipe kResidualTrees{
+    .rate = 0.25F, .max_trees = 40, .max_depth = 4, .ridge = 10, .oblivious = true};
+constexpr Index kResidualRows = 8192;
+constexpr Index kTile = 384;
+
+void subtract_trees(View<float> targets, const Examples& examples, std::span<const Index> rows) {
+  const ScratchScope scope;
+  const InputShape& shape = examples.shape;
+  std::vector<Index> picks = Random().choose(kResidualRows, std::ssize(rows));
+  for (Index& pick : picks) pick = rows[pick];
+  const View<float> sample = examples.rows.gather(picks);
+  std::iota(picks.begin(), picks.end(), 0);
+  ThreadPool pool(Runtime{.threads = 1});
+  const Booster trees(
+      {sample.top(shape.features), sample.span(shape.target()), sample.span(shape.weight())}, picks,
+      {}, kResidualTrees, Random(), pool);
+  pool.for_ranges(targets.cols, kTile, [&](Index first, Index count) {
+    const View<float> features = scratch<float>(shape.features, count);
+    const View<float> explained = scratch<float>(1, count);
+    transpose<float>(features, examples.rows.values().row_range(first, count).left(shape.features));
+    trees.predict(explained, features);
+    add(targets.col_range(first, count), explained, -1);
+  });
+}
 
 }  // namespace
 
-TargetEncoding::TargetEncoding(const Examples& examples, const TokenColumn& column,
-                               std::span<const Index> rows)
+Matrix<float> encoded_targets(const Examples& examples, std::span<const Index> rows) {
+  const InputShape& shape = examples.shape;
+  if (shape.columns.empty()) return {};
+  Matrix<float> out(shape.encodings(), examples.rows.rows());
+  for (Index row = 0; row < out.cols; ++row) {
+    const float target = examples.rows.values()[row][shape.target()];
+    for (Index e = 0; e < out.rows; ++e)
+      out[e][row] = shape.classes == 0 ? target : target == static_cast<float>(e) ? 1 : 0;
+  }
+  if (shape.classes == 0) subtract_trees(out.row(1), examples, rows);
+  return out;
+}
+
+TargetEncoding::TargetEncoding(const Examples& examples, In<float> targets,
+                               const TokenColumn& column, std::span<const Index> rows)
     : effects_(examples.shape.encodings(), column.size) {
   const InputShape& shape = examples.shape;
   const View<float> values = examples.rows.values();
@@ -32,7 +74,7 @@ TargetEncoding::TargetEncoding(const Examples& examples, const TokenColumn& colu
     double total = 0;
     double sum = 0;
     for (Index i = 0; i < std::ssize(rows); ++i) {
-      residuals[i] = shape.stand_in(values[rows[i]][shape.target()], e);
+      residuals[i] = targets[e][rows[i]];
       total += weights[i];
       sum += weights[i] * residuals[i];
     }

@@ -10,18 +10,28 @@ constexpr double kMaxTilt = 1;
 constexpr double kFirstTilt = 0.05;
 constexpr Index kSecantSteps = 4;
 
-void shrink_outlying_components(const Mixture<double>& m, double light_weight, double max_reaches) {
-  const View<double> centres = moments(m).row(0);
+void shrink_outlying_components(const Mixture<double>& m, const MeanCorrection& settings) {
   for (Index i = 0; i < m.cols(); ++i) {
+    const auto weight = [&](Index c) {
+      return settings.counts_spikes || !is_spike(m.variances[c][i]) ? m.weights[c][i] : 0;
+    };
+    double mass = 1e-300;
+    double centre = 0;
+    for (Index c = 0; c < m.components(); ++c) {
+      mass += weight(c);
+      centre += weight(c) * m.means[c][i];
+    }
+    centre /= mass;
     const auto reach = [&](Index c) {
-      return std::sqrt(std::pow(m.means[c][i] - centres[0][i], 2) + m.variances[c][i]);
+      return std::sqrt(std::pow(m.means[c][i] - centre, 2) + m.variances[c][i]);
     };
     double typical = 0;
-    for (Index c = 0; c < m.components(); ++c) typical += m.weights[c][i] * reach(c);
+    for (Index c = 0; c < m.components(); ++c) typical += weight(c) * reach(c);
     for (Index c = 0; c < m.components(); ++c) {
-      const double shrink = max_reaches * typical / reach(c);
-      if (shrink >= 1 || m.weights[c][i] >= light_weight || is_spike(m.variances[c][i])) continue;
-      m.means[c][i] = std::lerp(centres[0][i], m.means[c][i], shrink);
+      if (weight(c) >= settings.light_weight * mass || is_spike(m.variances[c][i])) continue;
+      const double shrink = settings.max_reaches * typical / (mass * reach(c));
+      if (shrink >= 1 || typical == 0) continue;
+      m.means[c][i] = std::lerp(centre, m.means[c][i], shrink);
       m.variances[c][i] *= shrink * shrink;
     }
   }
@@ -31,7 +41,7 @@ void shrink_outlying_components(const Mixture<double>& m, double light_weight, d
 
 void MeanCorrection::apply(const Mixture<double>& m, const TargetSpace& space) const {
   const ScratchScope scope;
-  if (space.scale().warped()) shrink_outlying_components(m, light_weight, max_reaches);
+  if (space.scale().warped()) shrink_outlying_components(m, *this);
   if (tilt == 0) return;
   const View<double> both = moments(m);
   for (Index i = 0; i < m.cols(); ++i) {
@@ -78,6 +88,7 @@ void MeanCorrection::balance(const Mixture<double>& m, std::span<const double> w
 void MeanCorrection::serialize(const Node& node) {
   node.bounded("light_weight", light_weight, 0, 1);
   node.bounded("max_reaches", max_reaches, 1, 1e6);
+  node.field("counts_spikes", counts_spikes);
   node.bounded("tilt", tilt, -10, 10);
   node.bounded("weight_tilt", weight_tilt, 0, 1);
 }

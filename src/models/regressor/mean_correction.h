@@ -22,6 +22,8 @@ struct MeanCorrection {
   // lighter than this is drawn in to so many times the typical component's reach.
   double light_weight = 0.01;
   double max_reaches = 5;
+  // Beside a heavy spike, such as that of no claim, all the rest would look light and far.
+  bool counts_spikes = false;
 
   // Makes the means add up to the training total. As in the Esscher transform, each Gaussian moves
   // in proportion to its variance, so the broad ones take up the change and spikes stay. Weight

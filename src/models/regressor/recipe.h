@@ -69,6 +69,8 @@ struct RegressorRecipe {
   double rival_margin = 0.06;
 
   FamiliarityRecipe familiarity;
+  // On a logarithmic scale, a broad component sized by a larger error would set a row's mean.
+  double max_warped_error = 0.3;
 
   // The means of this many rows add up to their total. The tilt that does it is one number, for
   // which a few of them are enough.

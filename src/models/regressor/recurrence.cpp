@@ -38,6 +38,8 @@ Recurrence::Recurrence(const WordedTable& table, std::span<const double> standar
     for (Index i = 0; i < count; ++i) sorted[first + i] = {record_key(cells, i), first + i};
   });
   std::ranges::sort(sorted);
+  std::vector<double> targets(standardised.begin(), standardised.end());
+  std::ranges::sort(targets);
   std::vector<Record> records;
   double repeated = 0;
   double copied = 0;
@@ -48,11 +50,14 @@ Recurrence::Recurrence(const WordedTable& table, std::span<const double> standar
                        [&](const auto& row) { return row.first != first->first; });
     if (std::all_of(first, end, agrees)) records.push_back({first->first, target, end - first});
     if (end - first == 1) continue;
-    // Each record has one vote: did its first row foretell its second?
-    ++repeated;
-    copied += agrees(first[1]) && groups[first[1].second] == groups[first->second] ? 1 : 0;
+    // Did a record's first row foretell its second? As in Cohen's kappa, that counts only as far as
+    // any other row would not have, since most targets may be one value.
+    const double luck = static_cast<double>(std::ranges::equal_range(targets, target).size()) /
+                        static_cast<double>(targets.size());
+    repeated += 1 - luck;
+    copied += (agrees(first[1]) && groups[first[1].second] == groups[first->second] ? 1 : 0) - luck;
   }
-  chance_ = (copied + 1) / (repeated + 2);
+  chance_ = (std::max(copied, 0.0) + 1) / (repeated + 2);
   if (repeated < kMinRepeated || chance_ < kMinChance) return;
   std::ranges::stable_sort(records, std::greater(), &Record::rows);
   records.resize(std::min(std::ssize(records), kMaxRecords));

@@ -122,6 +122,7 @@ void migrate_regressor(const Node& root) {
   const Node correction = model.add("mean_correction");
   correction.set("light_weight", 0.01);
   correction.set("max_reaches", 5.0);
+  correction.set("counts_spikes", true);
   set_zeros(correction, {"tilt", "weight_tilt"});
 
   const Node alike = model.add("calibration").add("alike");

@@ -48,6 +48,12 @@ def test_a_record_that_recurs_gets_its_target_but_equal_cells_by_chance_do_not(r
     assert Regressor("fast").fit(x, y).predict(x).max() < 0.6
 
 
+def test_records_that_agree_on_the_commonest_target_do_not_recur(random):
+    x = np.repeat(random.normal(size=(500, 2)), 2, axis=0)
+    y = (random.random(1000) < 0.04) * random.lognormal(size=1000)
+    assert Regressor("fast").fit(x, y).predict_distribution(x).cdf(0).min() > 0.6
+
+
 def test_new_groups_that_are_named(random):
     x, y, who = patients(random, 150)
     assert coverage(Regressor("fast").fit(x, y, groups=who), *patients(random, 300)[:2]) > 0.83

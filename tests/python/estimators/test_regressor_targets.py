@@ -29,6 +29,32 @@ def test_a_tied_value_is_a_point_mass_and_means_add_up(random):
     assert found.mean().sum() == pytest.approx(y.sum(), rel=0.02)
 
 
+def test_rare_claims_keep_their_size(random):
+    x = random.normal(size=(6000, 2))
+    y = (random.random(6000) < np.where(x[:, 0] > 0, 0.1, 0.02)) * random.lognormal(7, 1, 6000)
+    regressor = Regressor("fast").fit(x, y)
+    found = regressor.predict_distribution([[-1, 0], [1, 0]])
+    np.testing.assert_allclose(found.mean() / (1 - found.cdf(0)), y[y > 0].mean(), rtol=0.35)
+    assert regressor.predict([[9, 9]])[0] < 5 * y.mean()
+
+
+def test_a_level_with_two_rows_has_its_own_effect(random):
+    who, x = np.tile(np.arange(500), 3), random.normal(size=1500)
+    y = 10 * x + random.normal(size=500)[who] + 0.3 * random.normal(size=1500)
+    table = pd.DataFrame({"who": who, "x": x})
+    regressor = Regressor("fast", categorical="who").fit(table[:1000], y[:1000])
+    assert np.std(regressor.predict(table[1000:]) - y[1000:]) < 0.85  # 1.04 without the effects
+
+
+def test_importances_find_a_column_among_very_many(random):
+    x = random.normal(size=(100, 900))
+    shares = (
+        Regressor("fast").fit(x, x[:, 437] + 0.1 * random.normal(size=100)).feature_importances_
+    )
+    assert shares[437] > 0.9
+    assert shares.sum() == pytest.approx(1)
+
+
 @pytest.mark.parametrize("step", [1, 0.5, 0.1, 250])
 def test_every_query_agrees_on_a_lattice(random, step):
     x = random.normal(size=(400, 2))
