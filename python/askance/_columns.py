@@ -4,18 +4,17 @@ import datetime
 import decimal
 import numbers
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import Kind
+from ._core import ColumnFormat, Kind, Table
 
 _EPOCH = np.datetime64(0, "s")
 _SECOND = np.timedelta64(1, "s")
-_SHORT = 2000  # cells that Python codes sooner than Polars plans a query
 
 
 class Cells(NamedTuple):
@@ -30,6 +29,29 @@ def floats(values: NDArray[Any]) -> NDArray[Any]:
     """The array itself, if the engine can read it in place."""
     usable = values.dtype in (np.float32, np.float64) and values.flags.aligned
     return values if usable else values.astype(np.float64)
+
+
+def from_polars(frame: Any, named: bool = True, formats: Sequence[ColumnFormat] = ()) -> Table:
+    """The engine takes the usual types itself, in one call."""
+
+    def other(position: int) -> Cells:
+        return from_series(nw.from_native(frame.to_series(position).alias(""), series_only=True))
+
+    names = frame.columns
+    return Table.from_polars(exportable(frame, names), names, named, formats, _encodable, other)
+
+
+def from_row(names: list[str], cells: list[Any], other: Callable[[int], Cells]) -> Table:
+    """`other` converts the cell at a position, if it is not a number, a text or None."""
+    return Table.from_row(names, cells, _encodable, other)
+
+
+def exportable(frame: Any, names: list[str]) -> Any:
+    """A Polars frame with names that Arrow's C interface can hold."""
+    if "\0" in "".join(names):
+        frame = frame.clone()
+        frame.columns = list(map(str, range(len(names))))
+    return frame
 
 
 def from_values(values: NDArray[Any]) -> Cells:
@@ -49,6 +71,10 @@ def from_values(values: NDArray[Any]) -> Cells:
             return Cells(Kind.number, values / _SECOND, [])
         case _:
             return _from_objects(list(values) if values.dtype == object else values.tolist())
+
+
+def from_cell(cell: object) -> Cells:
+    return _from_objects([cell])
 
 
 def from_series(series: nw.Series[Any]) -> Cells:
@@ -132,15 +158,6 @@ def _from_objects(cells: list[Any]) -> Cells:
 
 
 def _from_text(series: nw.Series[Any]) -> Cells:
-    if (
-        len(series) > _SHORT
-        and series.implementation.is_polars()
-        and series.null_count() < len(series)
-    ):
-        levels = series.drop_nulls().unique(maintain_order=True).to_list()
-        codes = series.replace_strict(levels, range(len(levels)), return_dtype=nw.Int32)
-        composed = [unicodedata.normalize("NFC", level) for level in levels]
-        return Cells(Kind.text, codes.fill_null(-1).to_numpy(), composed)
     # Narwhals judges a pandas column of objects by its first cells, so this may hold anything.
     cells = series.to_list()
     return _coded(Kind.text, cells) if str in map(type, cells) else _from_objects(cells)

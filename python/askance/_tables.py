@@ -1,5 +1,6 @@
 """Hands arrays and data frames to the engine, without copying them where it can."""
 
+import datetime
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -9,13 +10,15 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import Cells, floats, from_series, from_values
+from ._columns import Cells, floats, from_cell, from_polars, from_row, from_series, from_values
 from ._core import Census, Kind, Table
 from ._warnings import warn_of_unreadable_cells
 
 Array: TypeAlias = NDArray[np.float64]
 TableLike: TypeAlias = Any
 """An array, a sparse matrix, a list of rows, a dictionary, or a pandas, Polars or Arrow table."""
+
+_SCALARS = (float, int, str, type(None), np.generic, datetime.date)
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,10 @@ def to_table(
 
     With `as_written`, a file's cells are handed over as text even where they have been parsed.
     """
+    if nw.dependencies.is_polars_dataframe(rows) and rows.width:
+        return from_polars(rows)
+    if known_names is not None and (table := _one_row(rows)) is not None:
+        return table
     if isinstance(rows, Sampled):
         table = to_table(rows.rows, known_names)
         return table if rows.census is None else table.as_sample_of(rows.census)
@@ -118,6 +125,27 @@ def to_groups(groups: Any, X: TableLike = None) -> tuple[NDArray[np.int64], str 
         labels = np.where(labels < 0, np.nan, labels) if labels.dtype == np.int32 else labels
     codes = np.unique(labels, return_inverse=True)[1].astype(np.int64)
     return np.where(np.isnan(labels), -1, codes), name
+
+
+def _one_row(rows: TableLike) -> Table | None:
+    """A dictionary or a pandas frame of one row, without a step of Python for each column."""
+    rows = rows[0] if type(rows) is list and len(rows) == 1 else rows
+    if type(rows) is dict:
+        names, cells = list(rows), list(rows.values())
+        if not all(issubclass(found, _SCALARS) for found in set(map(type, cells))):
+            return None
+    elif nw.dependencies.is_pandas_dataframe(rows) and len(rows.index) == 1:
+        names, cells = np.asarray(rows.columns).tolist(), rows.to_numpy(object)[0].tolist()
+    else:
+        return None
+
+    def other(position: int) -> Cells:
+        # Among a category's levels, a date or a long number is its text.
+        if type(rows) is not dict and rows.dtypes.iloc[position] == "category":
+            return _to_cells(rows.iloc[:, position], "")[1]
+        return from_cell(cells[position])
+
+    return from_row(names, cells, other) if set(map(type, names)) == {str} else None
 
 
 def _given_or_named(values: Any, X: TableLike, parameter: str) -> Cells:

@@ -85,6 +85,7 @@ auto released(const Run& run, const Work& work) {
   }
 }
 
+void bind_formats(nb::module_& module);
 void bind_tables(nb::module_& module);
 
 }  // namespace askance::python

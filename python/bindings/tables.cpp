@@ -1,15 +1,9 @@
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/tuple.h>
-
 #include <numeric>
 
-#include "askance/limits.h"
-#include "conversion.h"
+#include "arrow.h"
 #include "table/column_type.h"
 #include "table/format_inference.h"
-#include "table/number_text.h"
 #include "table/spelling.h"
-#include "table/value_tally.h"
 
 namespace askance::python {
 namespace {
@@ -55,77 +49,68 @@ void bind_storage(nb::class_<Table>& table) {
   }
 }
 
-using Integers = nb::ndarray<const Index, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
-// Texts come joined, with their lengths in bytes, so that no Python object is made for each.
-template <class Visit>
-void for_texts(std::string_view joined, const Integers& lengths, const Visit& visit) {
-  for (size_t i = 0; i < lengths.size(); ++i) {
-    const std::string_view text = joined.substr(0, lengths(i));
-    joined.remove_prefix(text.size());
-    visit(i, text);
+// Python's part in a conversion: `composed` gives the normal form of a level that is not ASCII,
+// and `other` the `Cells` of a column, by its position, whose type is a rare one.
+struct Converters {
+  void add(Table& table, std::string name, std::optional<Column> column,
+           std::optional<ColumnFormat> format) const {
+    if (!column) {
+      const nb::object cells = other(table.columns().size());
+      nb::cast(&table, nb::rv_policy::reference)
+          .attr("add")(name, cells[0], cells[1], cells[2], format);
+      return;
+    }
+    for (std::string& level : column->levels) {
+      if (!is_ascii(level)) level = nb::cast<std::string>(composed(level));
+    }
+    column->name = std::move(name);
+    column->format = std::move(format);
+    table.add(*std::move(column));
   }
-}
 
-// A name, texts, their lengths and counts, what is known, and whether that is binding.
-using Question = std::tuple<std::string, std::string_view, Integers, Integers, ColumnFormat, bool>;
+  nb::handle composed;
+  nb::handle other;
+};
 
-std::vector<ColumnFormat> formats_of(const std::vector<Question>& columns, bool point_is_usual,
-                                     bool ambiguous_as_levels) {
-  std::vector<FormatQuestion> questions;
-  for (const Question& column : columns) {
-    FormatQuestion& question = questions.emplace_back(
-        FormatQuestion{std::get<0>(column), {}, std::get<4>(column), std::get<5>(column)});
-    const Integers& counts = std::get<3>(column);
-    if (counts.size() != std::get<2>(column).size()) throw InputError("each text needs a count");
-    for_texts(std::get<1>(column), std::get<2>(column), [&](size_t i, std::string_view text) {
-      question.texts.emplace_back(text, counts(i));
-    });
+// `formats` is empty, or has one for each column.
+Table from_polars(nb::handle polars, std::vector<std::string> names, bool named,
+                  const std::vector<const ColumnFormat*>& formats, nb::handle composed,
+                  nb::handle other) {
+  const ImportedFrame frame(polars);
+  Table table(frame.rows(), named);
+  for (size_t c = 0; c < frame.width(); ++c) {
+    Converters{composed, other}.add(table, std::move(names.at(c)), frame.column(c),
+                                    formats.empty() ? std::nullopt : std::optional(*formats.at(c)));
   }
-  return infer_formats(questions, point_is_usual,
-                       ambiguous_as_levels ? Ambiguity::kAsLevels : Ambiguity::kRefuse);
+  return table;
 }
 
-// NaN is missing, and infinity is unreadable.
-Output read_texts(const ColumnFormat& format, std::string_view joined, const Integers& lengths) {
-  std::vector<double> values(lengths.size());
-  {
-    const nb::gil_scoped_release release;
-    for_texts(joined, lengths, [&](size_t i, std::string_view text) {
-      const double value = parse_value(text, format);
-      values[i] = is_unreadable(value) ? INFINITY : value;
-    });
+// A column of one cell. A number is stored in `value`.
+std::optional<Column> column_of(nb::handle cell, double& value) {
+  static constexpr int32_t kOnlyLevel = 0;
+  if (std::string text; PyUnicode_CheckExact(cell.ptr()) && nb::try_cast(cell, text))
+    return Column{.kind = ColumnKind::kText, .cells = &kOnlyLevel, .levels = {std::move(text)}};
+  const bool boolean = PyBool_Check(cell.ptr());
+  // A double would round a longer integer, which may be a level.
+  const bool number =
+      PyFloat_Check(cell.ptr())
+          ? nb::try_cast(cell, value)
+          : PyLong_Check(cell.ptr()) && nb::try_cast(cell, value) && std::abs(value) < 0x1p53;
+  if (!number && !cell.is_none()) return std::nullopt;
+  if (cell.is_none()) value = kMissing;
+  return Column{.kind = boolean ? ColumnKind::kBoolean : ColumnKind::kNumber, .cells = &value};
+}
+
+Table from_row(std::vector<std::string> names, const nb::list& cells, nb::handle composed,
+               nb::handle other) {
+  Table table(1);
+  const auto values = std::make_shared<std::vector<double>>(names.size());
+  for (size_t c = 0; c < names.size(); ++c) {
+    std::optional<Column> column = column_of(cells[c], (*values)[c]);
+    if (column) column->owner = values;
+    Converters{composed, other}.add(table, std::move(names[c]), std::move(column), std::nullopt);
   }
-  return to_python(std::move(values));
-}
-
-// A number, a time or a boolean, in any convention.
-bool spells_value(std::string_view text) {
-  if (parse_plain_number(text)) return true;
-  const TextCounts one = {{trimmed(text), 1}};
-  const ValueTally number = tally_numbers(one, "");
-  return (number.values > 0 && !split_number(one[0].first).value_or(NumberText()).unit_is_word) ||
-         tally_dates(one, DateOrder::kUnknown).values > 0 ||
-         (text.size() > 1 && parse_boolean(text));
-}
-
-void bind_formats(nb::module_& module) {
-  nb::class_<ColumnFormat>(module, "ColumnFormat")
-      .def("__init__",
-           [](ColumnFormat* self, const std::string& json) {
-             serialize(Archive::from_json(json).reader(), *new (self) ColumnFormat());
-           })
-      .def("to_json", [](ColumnFormat self) {
-        Archive archive;
-        serialize(archive.writer(), self);
-        return archive.to_json();
-      });
-  module.attr("MAX_COLUMNS") = limits::kColumns;
-  module.def("infer_formats", &formats_of);
-  module.def("read_texts", &read_texts);
-  module.def("spells_value", &spells_value);
-  module.def("spells_missing", &spells_missing);
-  module.def("folded_level", &folded_level);
+  return table;
 }
 
 }  // namespace
@@ -162,6 +147,8 @@ void bind_tables(nb::module_& module) {
       });
 
   table.def(nb::init<Index, bool>())
+      .def_static("from_polars", &from_polars)
+      .def_static("from_row", &from_row)
       .def_prop_ro("rows", &Table::rows)
       .def_prop_ro("named", &Table::named)
       .def_prop_ro("width", [](const Table& self) { return self.columns().size(); })

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "check/key_index.h"
 #include "check/letters.h"
+#include "table/key_index.h"
 
 namespace askance::checking {
 

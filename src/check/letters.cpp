@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "check/key_index.h"
+#include "table/key_index.h"
 
 namespace askance::checking {
 

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "check/key_index.h"
 #include "check/letters.h"
+#include "table/key_index.h"
 
 namespace askance::checking {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "askance/table.h"
-#include "check/key_index.h"
+#include "table/key_index.h"
 
 namespace askance::checking {
 

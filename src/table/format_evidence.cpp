@@ -122,6 +122,7 @@ FormatEvidence evidence_of(const ValueTally& tally, ColumnFormat format, bool bi
 FormatEvidence examine_texts(const TextCounts& texts, const ColumnFormat& known, bool binding) {
   TextCounts filled;
   TextCounts blanks;
+  filled.reserve(texts.size());
   Index with_digits = 0;
   for (const auto& [text, rows] : texts) {
     (is_missing(text, known) ? blanks : filled).emplace_back(trimmed(text), rows);

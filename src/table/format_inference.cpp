@@ -103,13 +103,11 @@ ColumnFormat answer(const Table& table, const FormatQuestion& question, Ambiguit
 
 }  // namespace
 
-std::vector<ColumnFormat> infer_formats(std::span<const FormatQuestion> columns,
-                                        bool point_is_usual, Ambiguity ambiguity) {
-  std::vector<FormatEvidence> evidence;
+std::vector<ColumnFormat> settle_formats(std::span<const FormatQuestion> columns,
+                                         std::vector<FormatEvidence> evidence, bool point_is_usual,
+                                         Ambiguity ambiguity) {
   Conventions at_first;
-  for (const FormatQuestion& column : columns)
-    at_first.add(
-        evidence.emplace_back(examine_texts(column.texts, column.known, column.binding)).format);
+  for (const FormatEvidence& found : evidence) at_first.add(found.format);
   Conventions shown;
   for (size_t c = 0; c < columns.size(); ++c) {
     evidence[c] = with_lists_as_words(columns[c], evidence[c], at_first, point_is_usual);

@@ -19,11 +19,12 @@ struct FormatQuestion {
 // What becomes of a column that can be read in two ways.
 enum class Ambiguity { kRefuse, kAsLevels };
 
-// The formats of a table's text columns. One that shows a convention settles those that do not.
-// Failing that, dotted dates are day first, 1.234 is a fraction if `point_is_usual`, and any other
-// text with two meanings is left to `ambiguity`.
-std::vector<ColumnFormat> infer_formats(std::span<const FormatQuestion> columns,
-                                        bool point_is_usual, Ambiguity ambiguity);
+// The formats of a table's text columns, from each one's `examine_texts`. One that shows a
+// convention settles those that do not. Failing that, dotted dates are day first, 1.234 is a
+// fraction if `point_is_usual`, and any other text with two meanings is left to `ambiguity`.
+std::vector<ColumnFormat> settle_formats(std::span<const FormatQuestion> columns,
+                                         std::vector<FormatEvidence> evidence, bool point_is_usual,
+                                         Ambiguity ambiguity);
 
 // The format of any column of a training table. Its kind is never `kText`.
 ColumnFormat infer_format(const Table& table, Index position, bool categorical = false,

@@ -15,7 +15,7 @@ constexpr std::string_view kWideDigitPrefix = "\xef\xbc";
 constexpr std::string_view kWidePoint = "\uff0e";
 
 // The digit's ASCII character, or 0 if none is next.
-char take_digit(Scanner& in) {
+inline char take_digit(Scanner& in) {
   if (in.at_digit()) return in.take(1)[0];
   if (!in.rest.starts_with(kWideDigitPrefix) || in.rest.size() < 3) return 0;
   const int digit = static_cast<unsigned char>(in.rest[2]) - 0x90;
@@ -87,18 +87,27 @@ bool is_word(std::string_view unit) {
          });
 }
 
+// Spares most identifiers the search for a currency, whose letters are followed by a symbol, or
+// are three.
+bool starts_like_a_word(std::string_view text) {
+  Scanner in{text};
+  const std::string_view letters = in.take_while(is_letter);
+  if (letters.empty() || letters.size() == 3) return false;
+  if (letters.size() > 3) return !equal_ignoring_case(letters, "infinity");
+  return in.rest.empty() || (in.rest[0] != '$' && static_cast<unsigned char>(in.rest[0]) < 0x80);
+}
+
 }  // namespace
 
-std::optional<double> parse_plain_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
+bool parse_plain_number(std::string_view text, double& value) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   // libc++ has no std::from_chars for a double before version 20.
   const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  return error == std::errc() && end == text.data() + text.size();
 }
 
 std::optional<NumberText> split_number(std::string_view text) {
+  if (starts_like_a_word(text)) return std::nullopt;
   NumberText number;
   number.negative = text.size() > 2 && text.front() == '(' && text.back() == ')';
   Scanner in{number.negative ? trimmed(text.substr(1, text.size() - 2)) : text};

@@ -21,6 +21,10 @@ struct NumberText {
 std::optional<NumberText> split_number(std::string_view text);
 
 // As a program prints it.
-std::optional<double> parse_plain_number(std::string_view text);
+bool parse_plain_number(std::string_view text, double& value);
+inline std::optional<double> parse_plain_number(std::string_view text) {
+  double value = 0;
+  return parse_plain_number(text, value) ? std::optional(value) : std::nullopt;
+}
 
 }  // namespace askance

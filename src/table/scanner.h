@@ -32,9 +32,13 @@ struct Scanner {
 
   // One of the words, in any case.
   bool skip_word(std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [&](std::string_view word) {
-      return equal_ignoring_case(rest.substr(0, word.size()), word) && !take(word.size()).empty();
-    });
+    if (rest.empty()) return false;
+    const char first = to_lower(rest[0]);
+    for (const std::string_view word : words) {
+      if (first == to_lower(word[0]) && equal_ignoring_case(rest.substr(0, word.size()), word))
+        return !take(word.size()).empty();
+    }
+    return false;
   }
 
   std::string_view take(size_t size) {
@@ -52,5 +56,12 @@ struct Scanner {
 
   std::string_view rest;
 };
+
+inline bool has_digits_after(std::string_view text, char mark, size_t digits) {
+  for (size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark, at + 1)) {
+    if (Scanner{text.substr(at + 1)}.take_while(is_digit).size() >= digits) return true;
+  }
+  return false;
+}
 
 }  // namespace askance

@@ -15,6 +15,8 @@ constexpr std::string_view kMissingWords[] = {
     "null",    "(null)", "none",   "nil",    "missing", "\\n",     "?",
     "-",       "--",     "\u2013", "\u2014", ".",       "#n/a",    "#div/0!",
     "#value!", "#ref!",  "#name?", "#num!",  "#null!",  "#spill!", "#calc!"};
+constexpr size_t kLongestMissingWord =
+    std::ranges::max(kMissingWords, {}, &std::string_view::size).size();
 constexpr std::string_view kWideSpaces[] = {"\u00a0", "\u202f", "\u2009", "\u3000"};
 
 // The bytes of the space at one end of a text, or 0.
@@ -66,7 +68,7 @@ std::optional<double> value_of(std::string_view text, const ColumnFormat& format
 
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
+std::string_view without_spaces(std::string_view text) {
   while (const size_t size = space_at(text, true)) text.remove_prefix(size);
   while (const size_t size = space_at(text, false)) text.remove_suffix(size);
   return text;
@@ -90,20 +92,29 @@ std::string folded_level(std::string_view text) {
   return folded;
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+}
+
+bool is_among(std::string_view text, const std::vector<std::string>& words) {
+  return std::ranges::any_of(
+      words, [&](const std::string& word) { return equal_ignoring_case(text, trimmed(word)); });
+}
+
 bool spells_missing(std::string_view text) {
   text = trimmed(text);
-  return text.empty() ||
-         (!is_digit(text[0]) && std::ranges::any_of(kMissingWords, [&](std::string_view word) {
-           return equal_ignoring_case(text, word);
-         }));
+  return text.empty() || (text.size() <= kLongestMissingWord && !is_digit(text[0]) &&
+                          std::ranges::any_of(kMissingWords, [&](std::string_view word) {
+                            return equal_ignoring_case(text, word);
+                          }));
 }
 
 bool is_missing(std::string_view text, const ColumnFormat& format) {
-  const auto among = [word = trimmed(text)](const std::vector<std::string>& words) {
-    return std::ranges::any_of(
-        words, [&](const std::string& other) { return equal_ignoring_case(word, trimmed(other)); });
-  };
-  return among(format.missing) || (spells_missing(text) && !among(format.literal));
+  text = trimmed(text);
+  // No program spells NaN or NaT as these names are spelt.
+  const bool name = format.kind == ColumnKind::kCategory && (text == "Nan" || text == "Nat");
+  return is_among(text, format.missing) ||
+         (spells_missing(text) && !name && !is_among(text, format.literal));
 }
 
 std::vector<double> missing_numbers(const ColumnFormat& format) {

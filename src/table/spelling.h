@@ -6,10 +6,19 @@
 namespace askance {
 
 // Without the spaces around it, no-break ones included.
-std::string_view trimmed(std::string_view text);
+std::string_view without_spaces(std::string_view text);
+inline std::string_view trimmed(std::string_view text) {
+  const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
+  const bool tidy = !text.empty() && is_visible(text.front()) && is_visible(text.back());
+  return tidy ? text : without_spaces(text);
+}
 
 // Without spaces, and in lower case for the Latin, Greek and Cyrillic letters in common use.
 std::string folded_level(std::string_view text);
+
+bool is_ascii(std::string_view text);
+// Whether a trimmed text is one of the words, in any case.
+bool is_among(std::string_view text, const std::vector<std::string>& words);
 
 // Empty, or a usual word for a missing value, such as N/A, null, - or #DIV/0!.
 bool spells_missing(std::string_view text);

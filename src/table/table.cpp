@@ -4,11 +4,11 @@
 #include <map>
 #include <mutex>
 #include <set>
-#include <unordered_map>
 
 #include "askance/census.h"
 #include "askance/limits.h"
 #include "compute/require.h"
+#include "table/text_coder.h"
 
 namespace askance {
 namespace {
@@ -76,17 +76,12 @@ Table& Table::add(std::string name, std::vector<double> values, ColumnKind kind)
 }
 
 Table& Table::add(std::string name, const std::vector<std::string>& values, ColumnKind kind) {
-  std::unordered_map<std::string_view, int32_t> known;
-  std::vector<std::string> levels;
+  TextCoder coder;
   std::vector<int32_t> codes;
   codes.reserve(values.size());
-  for (const std::string& value : values) {
-    const auto [entry, added] = known.try_emplace(value, static_cast<int32_t>(levels.size()));
-    if (added) levels.push_back(value);
-    codes.push_back(entry->second);
-  }
+  for (const std::string& value : values) codes.push_back(coder.code(value));
   Column column = owning(std::move(name), kind, std::move(codes), rows_);
-  column.levels = std::move(levels);
+  column.levels.assign(coder.texts().begin(), coder.texts().end());
   return add(std::move(column));
 }
 

@@ -13,9 +13,10 @@ constexpr std::string_view kMonths[] = {"january",   "february", "march",    "ap
                                         "september", "october",  "november", "december"};
 // A year of two digits lies in 1969 to 2068, as in POSIX.
 constexpr int kFirstShortYear = 69;
+constexpr size_t kShortestDate = 6;  // 1/2/03
 
 // -1 unless a number of so many digits is next.
-int take_number(Scanner& in, size_t min_digits, size_t max_digits) {
+inline int take_number(Scanner& in, size_t min_digits, size_t max_digits) {
   int value = 0;
   size_t digits = 0;
   for (; digits < max_digits && in.at_digit(); ++digits) value = 10 * value + (in.take(1)[0] - '0');
@@ -100,6 +101,9 @@ std::optional<DateText> take_day(Scanner& in) {
 
 std::optional<DateText> split_date(std::string_view text) {
   Scanner in{text};
+  if (text.size() < kShortestDate) return std::nullopt;
+  // A month's or a weekday's name has three letters.
+  if (!in.at_digit() && !std::ranges::all_of(text.substr(0, 3), is_letter)) return std::nullopt;
   if (!in.at_digit() && in.skip_word({"mon", "tue", "wed", "thu", "fri", "sat", "sun"})) {
     in.take_while(is_letter);
     in.skip_all(", ");
@@ -125,6 +129,10 @@ std::optional<double> DateText::seconds(DateOrder column_order) const {
   if (day > 31 || !date.ok()) return std::nullopt;
   return 86400 * static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count()) +
          clock;
+}
+
+bool has_long_fraction(std::string_view text) {
+  return has_digits_after(text, '.', 7) || has_digits_after(text, ',', 7);
 }
 
 std::optional<double> parse_clock(std::string_view text) {

@@ -23,6 +23,9 @@ struct DateText {
 // 2024-01-31T09:30+01:00, 31/1/24, Wed, January 31st, 2024 9:30 am
 std::optional<DateText> split_date(std::string_view text);
 
+// Whether a time has digits beyond the microsecond.
+bool has_long_fraction(std::string_view text);
+
 // 13:05, 1:05:30 pm or 36:00, as seconds
 std::optional<double> parse_clock(std::string_view text);
 

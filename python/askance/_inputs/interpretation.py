@@ -1,20 +1,20 @@
 """How a table's cells are typed: decided once, from all its rows or from evidence about them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from .. import _core
-from .._column_format import ColumnFormat, from_engine, to_engine
+from .._column_format import ColumnFormat
+from .._core import Remarks, Trait
 from ..files.cells import as_text, is_surely_finite, kind_of, with_standard_dtype
-from ..files.errors import FileError
 from ..files.options import ReadOptions
 from ..files.source import Dialect, RawTable, Source
 from .notes import Unreadable, format_notes, missing_word_notes
-from .text_columns import NO_ROWS, counted_texts, read_levels, read_values, without_sentinels
+from .text_columns import TextColumns
 
 AS_LEVELS = ColumnFormat("text")
 """Expected of a column that must be a category, and whose format is otherwise open."""
@@ -30,10 +30,14 @@ _STORED_LAYOUTS: dict[object, tuple[str, str]] = {
 }
 
 
+_LOST_IN_TYPING = {Trait.given_word, Trait.excess_digits, Trait.leading_zero}
+
+
 class Typed(NamedTuple):
     source: Source
     unreadable: dict[str, Unreadable]
     first_unreadable: dict[str, int]  # by position in the part
+    remarks: dict[str, Remarks]  # on the columns that were read as text
 
 
 @dataclass(frozen=True)
@@ -49,20 +53,28 @@ class Interpretation:
     def apply(self, raw: RawTable, before: int) -> Typed:
         """Types a part, of which `before` rows of data come first."""
         raw = raw.conformed(self.schema)
-        columns, unreadable, firsts, words = {}, {}, {}, {}
-        for stored in raw.frame:
-            name, column_format = stored.name, self.formats[stored.name]
-            cells = _prepared(stored, column_format.kind)
-            columns[name], rows = _read(cells, column_format)
-            if len(rows):
-                firsts[name] = first = rows[0]
-                unreadable[name] = Unreadable(len(rows), raw.row_numbers[first], str(cells[first]))
-            if cells.dtype == pl.String and columns[name].null_count() > cells.null_count():
-                words[name] = cells.filter(columns[name].is_null().scatter(rows, False))
+        return self.read(raw, before, *_split(raw, self.formats))
+
+    def read(
+        self, raw: RawTable, before: int, texts: TextColumns, stored: Mapping[str, pl.Series]
+    ) -> Typed:
+        names, (typed, each) = texts.names, texts.read()
+        remarks = dict(zip(names, each, strict=True))
+        faults = {name: rows for name in names if (rows := remarks[name].unreadable_rows)}
+        if stored:
+            columns = typed.to_dict()
+            for name, cells in stored.items():
+                columns[name], faults[name] = _finite(cells, self.formats[name])
+            typed = pl.DataFrame({name: columns[name] for name in self.schema})
+        unreadable, firsts = {}, {}
+        for name in filter(faults.get, self.schema):
+            firsts[name] = first = faults[name][0]
+            text = str((stored[name] if name in stored else texts.texts.get_column(name))[first])
+            unreadable[name] = Unreadable(len(faults[name]), raw.row_numbers[first], text)
         source = Source(
             raw.frame,
-            pl.DataFrame(columns),
-            raw.notes + missing_word_notes(words),
+            typed,
+            raw.notes + missing_word_notes(remarks),
             raw.row_numbers,
             np.arange(before, before + raw.frame.height),
             self.format,
@@ -71,21 +83,7 @@ class Interpretation:
             self.formats,
             self.unreadable,
         )
-        return Typed(source, unreadable, firsts)
-
-    def telling_patterns(self, name: str) -> list[str]:
-        """Cells that the column's format reads, and yet might change it or what is lossless."""
-        known = self.formats[name]
-        if self.schema[name] != pl.String or known.kind in ("category", "boolean"):
-            return []
-        if known.kind == "number":
-            # Decimals without a mark may be a column that has had no value yet.
-            undecided = {"whole": ["[.,]"], "decimal": [] if known.decimal else ["[.,]", "[0-9]"]}
-            telling = undecided.get(known.layout, [])
-        else:
-            telling = [] if known.date_order else [r"^\s*\d\d?[-/.]\d"]
-            telling += {"date": [":"], "date_time": [r":\d.*[-+Zz]"]}.get(known.layout, [])
-        return telling + _lost_patterns(known)
+        return Typed(source, unreadable, firsts, remarks)
 
 
 def interpret(
@@ -96,53 +94,37 @@ def interpret(
     ambiguous_as_levels: bool,
 ) -> tuple[Interpretation, Typed]:
     """What these rows suggest, and the rows read that way."""
-    formats, questions = {}, []
-    for stored in raw.frame:
-        known, binding = _known(stored.dtype, expected.get(stored.name), options)
-        cells = _prepared(stored, known.kind)
-        if cells.dtype == pl.String:
-            texts = counted_texts(cells, known.kind)
-            questions.append((stored.name, *texts, to_engine(known), binding))
-        else:
-            kind, layout = _STORED_LAYOUTS[cells.dtype.base_type()]
-            formats[stored.name] = known._replace(kind=kind, layout=layout)
-    dialect = raw.dialect or Dialect()
-    try:
-        answers = _core.infer_formats(questions, dialect.separator == ",", ambiguous_as_levels)
-    except ValueError as error:
-        raise FileError(str(error)) from None
-    parsed = {q[0]: from_engine(answer) for q, answer in zip(questions, answers, strict=True)}
-    formats = {name: formats.get(name) or parsed[name] for name in raw.frame.columns}
+    schema, dialect = raw.schema, raw.dialect or Dialect()
+    knowing = cache(partial(_known, options))
+    known = {name: knowing(dtype, expected.get(name)) for name, dtype in schema.items()}
+    texts, stored = _split(raw, {name: given for name, (given, _) in known.items()})
+    names = texts.names
+    binding = [known[name][1] for name in names]
+    inferred = texts.infer_formats(binding, dialect.separator == ",", ambiguous_as_levels)
+    parsed = dict(zip(names, inferred, strict=True))
+    formats = {name: parsed.get(name) or _stored(stored[name], known[name][0]) for name in schema}
 
-    marks = {f.decimal for f in parsed.values() if (f.kind, f.layout) == ("number", "decimal")}
+    marks = {f.decimal for f in set(inferred) if (f.kind, f.layout) == ("number", "decimal")}
     if raw.dialect is not None:
         dialect = replace(
             dialect, decimal=options.decimal or ("," if marks - {""} == {","} else ".")
         )
+    found = Interpretation(format_name, schema, formats, frozenset(), frozenset(), dialect, [])
+    typed = found.read(raw, 0, texts, stored)
     # Only in a CSV is text not the user's own choice of type.
-    lossless = _lossless(raw.frame, parsed if raw.dialect else {})
-    notes = format_notes(raw, parsed, expected)
-    schema = dict(raw.frame.schema)
-    found = Interpretation(format_name, schema, formats, lossless, frozenset(), dialect, notes)
-    typed = found.apply(raw, 0)
+    kept = (n for n in names if raw.dialect and _is_lossless(parsed[n], typed.remarks[n]))
     learnt: dict[str, Any] = {
-        "lossless": lossless.difference(typed.unreadable),
+        "lossless": frozenset(kept).difference(typed.unreadable),
         "unreadable": frozenset(typed.unreadable),
     }
-    return replace(found, **learnt), typed._replace(source=replace(typed.source, **learnt))
-
-
-def first_matches(frame: pl.DataFrame, sought: Sequence[tuple[int, str]]) -> list[int | None]:
-    """For each column's position and pattern, the first row that matches. One query serves all."""
-    found = frame.select(
-        pl.nth(position).str.contains(pattern).arg_true().first().alias(str(index))
-        for index, (position, pattern) in enumerate(sought)
-    )
-    return list(found.row(0)) if sought else []
+    written = {name: typed.remarks[name] for name in names if isinstance(schema[name], pl.String)}
+    notes = format_notes(written, formats, expected, from_csv=raw.dialect is not None)
+    source = replace(typed.source, **learnt)
+    return replace(found, notes=notes, **learnt), typed._replace(source=source)
 
 
 def _known(
-    dtype: pl.DataType, expected: ColumnFormat | None, options: ReadOptions
+    options: ReadOptions, dtype: pl.DataType, expected: ColumnFormat | None
 ) -> tuple[ColumnFormat, bool]:
     """What a model and the flags say of a column, and whether the column cannot overrule it."""
     never_parsed = dtype.is_nested() or dtype in (pl.Categorical, pl.Enum, pl.Binary)
@@ -158,6 +140,18 @@ def _known(
     return known, expected is None or flag is not None
 
 
+def _split(
+    raw: RawTable, formats: Mapping[str, ColumnFormat]
+) -> tuple[TextColumns, dict[str, pl.Series]]:
+    """The columns to read as text, and those that are stored as values."""
+    if raw.all_text:
+        return TextColumns(raw.frame, formats.values()), {}
+    columns = {cells.name: _prepared(cells, formats[cells.name].kind) for cells in raw.frame}
+    texts = {name: cells for name, cells in columns.items() if cells.dtype == pl.String}
+    stored = {name: cells for name, cells in columns.items() if name not in texts}
+    return TextColumns(pl.DataFrame(texts), (formats[name] for name in texts)), stored
+
+
 def _prepared(stored: pl.Series, kind: str) -> pl.Series:
     """As text, unless it already has a dtype of the kind that is wanted."""
     # Polars would take a name such as "^a.*$" for a pattern.
@@ -170,40 +164,22 @@ def _prepared(stored: pl.Series, kind: str) -> pl.Series:
     return cells if _STORED_LAYOUTS[cells.dtype.base_type()][0] == kind else as_text(cells)
 
 
-def _read(cells: pl.Series, column_format: ColumnFormat) -> tuple[pl.Series, pl.Series]:
-    if column_format.kind == "category":
-        return read_levels(cells, column_format), NO_ROWS
-    if cells.dtype == pl.String:
-        return read_values(cells, column_format)
+def _stored(cells: pl.Series, known: ColumnFormat) -> ColumnFormat:
+    kind, layout = _STORED_LAYOUTS[cells.dtype.base_type()]
+    return known._replace(kind=kind, layout=layout)
+
+
+def _finite(cells: pl.Series, column_format: ColumnFormat) -> tuple[pl.Series, list[int]]:
+    """Stored values without sentinels and infinities, and the rows of the latter."""
     if not cells.dtype.is_numeric():
-        return cells, NO_ROWS
-    cells = without_sentinels(cells, column_format)
-    rows = NO_ROWS if is_surely_finite(cells) else cells.is_infinite().arg_true()
-    return cells.clone().scatter(rows, None) if len(rows) else cells, rows
+        return cells, []
+    if column_format.missing:
+        sentinels = pl.Series(column_format.missing).cast(pl.Float64, strict=False).drop_nulls()
+        cells = cells.set(cells.cast(pl.Float64).is_in(sentinels.to_list()), None)
+    rows = [] if is_surely_finite(cells) else cells.is_infinite().arg_true().to_list()
+    return cells.clone().scatter(rows, None) if rows else cells, rows
 
 
-def _lossless(frame: pl.DataFrame, formats: Mapping[str, ColumnFormat]) -> frozenset[str]:
-    names = frame.columns
-    kept = {
-        name
-        for name, known in formats.items()
-        if known.kind != "category" and not known.unit and known.layout != "zoned_date_time"
-    }
-    sought = [(i, p) for i, n in enumerate(names) if n in kept for p in _lost_patterns(formats[n])]
-    rows = first_matches(frame, sought)
-    return frozenset(
-        kept - {names[i] for (i, _), row in zip(sought, rows, strict=True) if row is not None}
-    )
-
-
-def _lost_patterns(known: ColumnFormat) -> list[str]:
-    """Typing loses the user's own words for missing, leading zeros and excess digits."""
-    lost = [rf"(?i:^\s*{pl.escape_regex(word)}\s*$)" for word in known.missing]
-    if known.kind == "time" or known.layout in ("clock", "duration"):
-        return [*lost, r"[.,][0-9]{7}"]
-    if known.kind == "number":
-        lost.append(r"^\s*0[0-9]")
-    if (known.kind, known.layout) == ("number", "decimal"):
-        # Whole parts past 2**53, and more digits than a double is ever printed with.
-        lost.append(r"^[-+ ]*(?:[0-9]{16}|[0.,]*[1-9][0-9.,]{21})")
-    return lost
+def _is_lossless(known: ColumnFormat, remarks: Remarks) -> bool:
+    plain = known.kind != "category" and not known.unit and known.layout != "zoned_date_time"
+    return plain and _LOST_IN_TYPING.isdisjoint(remarks.first_rows)

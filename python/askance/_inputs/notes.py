@@ -1,18 +1,13 @@
 """Sentences on what was read in a way that the user might not expect."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-import polars as pl
-
 from .._column_format import ColumnFormat
+from .._core import Remarks, Trait
 from ..files.errors import listed, quoted
-from ..files.source import RawTable
-from .text_columns import evenly_spaced
 
-_SAMPLE_ROWS = 100
 NOUNS = {"number": "a number", "boolean": "true or false", "time": "a date"}
 
 
@@ -32,44 +27,43 @@ class Unreadable(NamedTuple):
         )
 
 
-def missing_word_notes(cells: Mapping[str, pl.Series]) -> list[str]:
-    """`cells` are those of each column that were read as missing."""
-    words = {n: {w.strip() for w in c.unique().drop_nulls()} - {""} for n, c in cells.items()}
-    if not (names := [name for name in words if words[name]]):
+def missing_word_notes(remarks: Mapping[str, Remarks]) -> list[str]:
+    if not (words := {name: found for name, r in remarks.items() if (found := r.missing_words)}):
         return []
     every = sorted(set().union(*words.values()))
-    return [f"Read the {listed('value', every)} as missing in {listed('column', names)}."]
+    return [f"Read the {listed('value', every)} as missing in {listed('column', list(words))}."]
 
 
 def format_notes(
-    raw: RawTable, formats: Mapping[str, ColumnFormat], expected: Mapping[str, ColumnFormat]
+    remarks: Mapping[str, Remarks],
+    formats: Mapping[str, ColumnFormat],
+    expected: Mapping[str, ColumnFormat],
+    *,
+    from_csv: bool,
 ) -> list[str]:
     columns = defaultdict(list)
-    for name, column_format in formats.items():
-        text = raw.frame.get_column(name)
-        if text.dtype != pl.String or text.null_count() == len(text):
+    for name, seen in remarks.items():
+        if not seen.has_text or (formats[name].kind == "category" and name in expected):
             continue
-        if column_format.kind == "number" and raw.dialect is None:
+        if formats[name].kind == "number" and not from_csv:
             columns["Read the text in {} as numbers."].append(name)
-        if column_format.kind != "category" or name not in expected:
-            filled = text.alias("").drop_nulls() if text.has_nulls() else text.alias("")
-            for remark in _remarks(column_format, evenly_spaced(filled, _SAMPLE_ROWS)):
-                columns[remark].append(name)
-    return [remark.replace("{}", listed("column", names)) for remark, names in columns.items()]
+        for sentence in _sentences(formats[name], seen):
+            columns[sentence].append(name)
+    return [text.replace("{}", listed("column", names)) for text, names in columns.items()]
 
 
-def _remarks(known: ColumnFormat, sample: list[str]) -> Iterator[str]:
+def _sentences(known: ColumnFormat, seen: Remarks) -> Iterator[str]:
     """With {} for the columns."""
-    lines = "\n".join(sample)
-    if known.kind == "category" and 2 * len(re.findall(r"(?m)^ *[\d.]+ *$", lines)) >= len(sample):
+    traits = seen.first_rows
+    if seen.mostly_digits:
         yield "Kept {} as text: the digits there look like codes, not quantities."
     if known.unit:
         yield f"Read {{}} as numbers, without the {known.unit!r}."
-    if known.kind == "number" and known.decimal == "," and ("," in lines or "." in lines):
+    if known.decimal == "," and Trait.mark in traits:
         yield "Read {} with a comma as the decimal mark."
-    if known.kind == "number" and known.decimal == "." and re.search(r",\d{3}", lines):
+    if Trait.thousands in traits:
         yield "Read {} with commas between thousands."
-    if known.kind == "time" and known.date_order and re.search(r"(?m)^ *\d\d?[-/.]\d", lines):
+    if known.date_order and Trait.year_last in traits:
         yield f"Read the dates in {{}} in the order {known.date_order}."
     if known.layout == "zoned_date_time":
         yield "Converted {} to UTC, taking any time without an offset as UTC."

@@ -37,6 +37,9 @@ class Reader:
     left for the caller to miss. Whatever is skipped or reinterpreted is told in a warning.
     """
 
+    PARTS_HELD = 4
+    """A table of so few parts is kept whole, and parsed only once."""
+
     def __init__(
         self,
         table: TableLike,
@@ -68,12 +71,12 @@ class Reader:
         """Decides the types, and returns a digest from `start` that has been given every part."""
         with labelled(self.label), counting("Read") as count:
             raws = self._table.parts()
-            top = list(islice(raws, 2))
-            if len(top) == 1:
-                (digest := start()).add(self._only_part(top.pop()))
+            top = list(islice(raws, self.PARTS_HELD + 1))
+            if len(top) <= self.PARTS_HELD:
+                (digest := start()).add(self._only_part(RawTable.joined(top)))
                 return digest
             survey = Survey(top[0], lambda raw: self._interpret(raw)[0])
-            raws = chain((top.pop(0) for _ in range(2)), raws)
+            raws = chain((top.pop(0) for _ in range(len(top))), raws)
             digest = start()
             while not survey.run(raws, lambda part: digest.add(self._input(part)), count):  # noqa: B023
                 raws, digest = self._table.parts(), start()
@@ -175,6 +178,8 @@ def read_table(
     """
     names = [categorical] if isinstance(categorical, str) else list(categorical)
     table = open_table(os.fspath(path), as_levels=names, **flags).whole()
+    if not (names or table.source.unreadable):
+        return table.typed
     columns = table.typed.to_dict()
     for name in table.source.unreadable:
         unreadable = table.unreadable_text(name)

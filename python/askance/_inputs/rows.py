@@ -5,13 +5,12 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import polars as pl
 
 from .. import _core
 from .._column_format import to_engine
-from .._columns import from_series
+from .._columns import from_polars
 from .._names import close_name
 from .._sampling import Rows
 from .._tables import TypedRows
@@ -59,18 +58,16 @@ class Input(TypedRows):
 
     def to_engine(self, as_written: bool) -> _core.Table:
         """A column with unreadable cells goes as it was written, so that the engine meets them."""
-        table = _core.Table(len(self), self.named)
-        for name in self.typed.columns:
-            cells, known = self.typed.get_column(name), self.source.formats[name]
-            if name in self.source.unreadable or as_written:
+        frame, source = self.typed, self.source
+        names = frame.columns
+        if source.unreadable or as_written:
+            columns = frame.to_dict()
+            for name in names if as_written else source.unreadable.intersection(names):
                 written = self.original.get_column(name)
-                if name in self.source.unreadable or written.dtype == pl.String:
-                    cells = written if written.dtype.is_float() else as_text(written)
-            if cells.dtype == pl.Time:
-                cells = cells.cast(pl.Duration("us"))
-            series = nw.from_native(cells.alias(""), series_only=True)
-            table.add(name, *from_series(series), to_engine(known))
-        return table
+                if written.dtype == pl.String or name in source.unreadable:
+                    columns[name] = written if written.dtype.is_float() else as_text(written)
+            frame = pl.DataFrame(columns)
+        return from_polars(frame, self.named, [to_engine(source.formats[name]) for name in names])
 
     def unreadable_text(self, name: str) -> pl.Series:
         """The text of a column's unreadable cells, and null for the others."""
@@ -136,6 +133,8 @@ class Input(TypedRows):
         return features
 
     def _selected(self, names: list[str]) -> "Input":
+        if names == self.typed.columns:
+            return self
         typed = pl.DataFrame({name: self.typed.get_column(name) for name in names})
         formats = {name: self.source.formats[name] for name in names}
         return replace(self, source=replace(self.source, typed=typed, formats=formats))

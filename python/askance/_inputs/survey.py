@@ -13,7 +13,7 @@ import numpy as np
 from .._sampling import Reservoir, random_keys
 from ..files.errors import FileError
 from ..files.source import RawTable, Source
-from .interpretation import Interpretation, Typed, first_matches
+from .interpretation import Interpretation, Typed
 from .notes import Unreadable
 
 _SAMPLE_CELLS, _MIN_SAMPLE_ROWS = 2**19, 1000
@@ -74,28 +74,16 @@ class Survey:
         return self.found == earlier
 
     def _checked(self, raw: RawTable, before: int) -> Typed | None:
-        if self.found is None or dict(self._shape.frame.schema) != self.found.schema:
+        if self.found is None or self._shape.schema != self.found.schema:
             return None
-        raw = raw.conformed(self.found.schema)
-        self._look_for_telling_cells(raw, self.found)
-        typed = self.found.apply(raw, before)
-        for name, row in typed.first_unreadable.items():
-            self._witness((name, self.found.formats[name]), raw, row)
+        typed, formats = self.found.apply(raw, before), self.found.formats
+        telling: dict[tuple[str, object], int] = {
+            (name, trait): row
+            for name, remarks in typed.remarks.items()
+            for trait, row in remarks.first_rows.items()
+        }
+        telling |= {(name, formats[name]): row for name, row in typed.first_unreadable.items()}
+        if rows := [row for against, row in telling.items() if against not in self._told]:
+            self._witnesses.append(raw.take(np.unique(rows)))
+            self._told.update(telling)
         return typed
-
-    def _witness(self, against: tuple[str, object], raw: RawTable, row: int) -> None:
-        if against not in self._told:
-            self._told.add(against)
-            self._witnesses.append(raw.take(np.array([row])))
-
-    def _look_for_telling_cells(self, raw: RawTable, found: Interpretation) -> None:
-        sought = [
-            (position, name, pattern)
-            for position, name in enumerate(found.formats)
-            for pattern in found.telling_patterns(name)
-            if (name, pattern) not in self._told
-        ]
-        rows = first_matches(raw.frame, [(position, pattern) for position, _, pattern in sought])
-        for (_, name, pattern), row in zip(sought, rows, strict=True):
-            if row is not None:
-                self._witness((name, pattern), raw, row)

@@ -10,7 +10,9 @@ from .errors import FileError
 
 # A table has too few words to tell these from cp1252, which is far commoner: with them on offer,
 # the £ of a British file comes out as Ł or ฃ, and a Norwegian ø as ų.
-_NEVER_GUESSED = ("cp1250", "cp1257", "iso-8859-2", "cp874", "tis-620")
+_NEVER_GUESSED = ("cp1250", "cp1257", "iso-8859-2", "cp874", "tis-620", "cp1258")
+# Below this chardet has met no word, only a sign such as £, and its ranking is noise.
+_MIN_CONFIDENCE = 0.005
 LONGEST_ROW = 2**26
 
 
@@ -58,4 +60,4 @@ def _detect(block: bytes) -> str:
     )
     if found["encoding"] is None:
         raise FileError("This is binary data, or text in an encoding that needs --encoding.")
-    return found["encoding"]
+    return found["encoding"] if found["confidence"] >= _MIN_CONFIDENCE else "cp1252"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 
 import polars as pl
@@ -15,7 +16,7 @@ from .header import Header, find_header
 from .names import name_columns
 from .options import ReadOptions
 from .records import after_lines, ends_at, lines, read_grid, records
-from .shapes import SAMPLE_ROWS, Rows
+from .shapes import JUDGED_COLUMNS, Rows, sample_size, sampled
 from .source import Dialect, RawTable
 
 # On a tie the comma loses, because it also stands inside numbers.
@@ -37,10 +38,10 @@ def read_delimited(
         text, separator = text[declared.end() :], separator or declared[1]
         notes.append(f"Skipped row 1, which only names the separator {declared[1]!r}.")
     skipped = options.skip_rows or 0
-    head = islice(islice(lines(text), options.last_row), skipped, skipped + SAMPLE_ROWS)
+    head = sampled(islice(lines(text), skipped, options.last_row), _most_separators)
     separator = separator or _find_separator("".join(head), "\t" if named_tsv else ",")
     reader, rows, line_numbers = records(text, separator), [], [0]
-    for row in islice(reader, skipped + SAMPLE_ROWS):
+    for row in chain(islice(reader, skipped), sampled(reader, len)):
         check_width(len(row))
         rows.append(row)
         line_numbers.append(reader.line_num)
@@ -49,19 +50,27 @@ def read_delimited(
     marks_labels = text.lstrip().startswith('"') or separator != ","
     header = _fitted_to_rows(header, rows[header.body_start : options.last_row], marks_labels)
 
-    only = top.last
+    only, named = top.last, None
     blocks = chain(iter([replace(top, text=text)]), blocks)
     del top, text, head, reader, rows
     for body in _body(blocks, separator, header, options):
-        columns = body.frame.get_columns()
-        blank = {i for i, cells in enumerate(columns) if only and _is_unused(header, i, cells)}
-        positions, more = name_columns(header.labels, header.width, blank.__contains__)
-        frame = pl.DataFrame({name: columns[i] for name, i in positions.items()})
+        if named is None:
+            named = name_columns(header.labels, header.width, partial(_is_blank, body.frame, only))
+        positions, more = named
+        frame = body.frame
+        frame = frame.clone() if len(positions) == frame.width else frame[:, [*positions.values()]]
+        frame.columns = list(positions)
         yield replace(body, frame=frame, notes=notes + header.notes + body.notes + more)
 
 
-def _is_unused(header: Header, position: int, cells: pl.Series) -> bool:
-    return not ((header.labels and header.labels[position]) or cells.str.contains(r"\S").any())
+def _is_blank(cells: pl.DataFrame, all_rows: bool, position: int) -> bool:
+    column = cells.to_series(position)
+    filled_at_top = any(cell and cell.strip() for cell in column[:1])
+    return all_rows and not (filled_at_top or column.str.contains(r"\S").any())
+
+
+def _most_separators(line: str) -> int:
+    return max(map(line.count, _SEPARATORS))
 
 
 def _find_separator(head: str, default: str) -> str:
@@ -76,7 +85,9 @@ def _find_separator(head: str, default: str) -> str:
         share = max(widths.values(), default=0) / max(len(sizes), 1)
         return share if widths.total() * 2 >= len(sizes) else share / 2
 
-    scores = {separator: agreement(separator) for separator in _SEPARATORS if separator in head}
+    if (present := [separator for separator in _SEPARATORS if separator in head]) == [default]:
+        return default
+    scores = {separator: agreement(separator) for separator in present}
     best = max(scores, key=scores.__getitem__, default=default)
     return best if scores.get(best, 0) > 0.25 else default
 
@@ -108,7 +119,7 @@ def _body(
     held: list[RawTable] = []
     ragged: dict[int, list[str]] = {}
     first_empty: list[int] = []
-    empty_rows = 0
+    empty_rows, tail_rows = 0, sample_size(header.width)
     for block in blocks:
         grid = read_grid(rest + block.text, separator, header.width, before, last_row, block.last)
         dialect = Dialect(separator, byte_order_mark=not block.plain_utf8)
@@ -121,12 +132,13 @@ def _body(
             empty_rows += int(empty.sum())
             part = part.take((~empty).arg_true().to_numpy())
         part = RawTable.joined([*held, part])
-        tail = part.slice(max(part.frame.height - SAMPLE_ROWS, 0), SAMPLE_ROWS)
+        tail = part.slice(max(part.frame.height - tail_rows, 0), tail_rows)
         ends = block.last or before == last_row
         footer, notes = tail.frame.height, list[str]()
         if ends:
             numbers = tail.row_numbers.to_list()
-            cells = zip(numbers, tail.frame.fill_null("").rows(), strict=True)
+            rows = ([cell or "" for cell in row] for row in tail.frame[:, :JUDGED_COLUMNS].rows())
+            cells = zip(numbers, rows, strict=True)
             footer, notes = find_footer(
                 [ragged.get(*row) for row in cells], numbers, ragged, options
             )
@@ -144,9 +156,18 @@ def _body(
 
 
 def _is_empty(cells: pl.DataFrame) -> pl.Series:
-    has_content = pl.all().str.contains(r"\S").fill_null(False)
-    filled = cells[:, :1].select(has_content).to_series()
-    return ~(filled if filled.all() else cells.select(pl.any_horizontal(has_content)).to_series())
+    """Each column is asked only about the rows that are empty so far."""
+    rows = pl.int_range(cells.height, eager=True)
+    for position in range(cells.width):
+        if rows.is_empty():
+            break
+        column = cells.to_series(position)
+        column = column if len(rows) == len(column) else column.gather(rows)
+        if column.null_count() < len(column):
+            rows = rows.filter(
+                (column.str.strip_chars_start().str.len_bytes() == 0).fill_null(True)
+            )
+    return pl.repeat(False, cells.height, eager=True).scatter(rows, True)
 
 
 def _ragged_row(number: int, cells: list[str], width: int, separator: str) -> FileError:

@@ -6,7 +6,7 @@ from statistics import median_high
 
 from .errors import listed
 from .options import ReadOptions
-from .shapes import SAMPLE_ROWS, Rows, count_in, shapes_of, value_columns
+from .shapes import JUDGED_COLUMNS, SAMPLE_ROWS, Rows, count_in, shapes_of, value_columns
 
 _TOTAL_LABEL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|totale|totaal):?")
 # "Source: ...", "* Provisional", "1) Provisional", "(200 rows)", "# End"
@@ -18,12 +18,12 @@ def find_footer(
 ) -> tuple[int, list[str]]:
     """How many rows at the end are notes or totals, and sentences that say so.
 
-    `tail` has the last `SAMPLE_ROWS` rows that are not empty, and `ragged` the numbers of those
+    `tail` has a sample of the last rows that are not empty, and `ragged` the numbers of those
     with too few or too many cells. A row that could be data stays.
     """
     if options.last_row is not None:
         return 0, []
-    rows = [[cell.strip() for cell in row] for row in tail]
+    rows = [[cell.strip() for cell in row[:JUDGED_COLUMNS]] for row in tail]
     shapes = shapes_of(rows, options.missing)
     # Notes fill at most half of a long table's tail, and the rows above them show what data is.
     data = max(len(rows) - SAMPLE_ROWS // 2, len(rows) // 3, 1)

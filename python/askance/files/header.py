@@ -8,7 +8,7 @@ from statistics import median_high
 from .errors import FileError, listed, quoted
 from .names import stacked_labels
 from .options import ReadOptions
-from .shapes import Rows, count_in, shapes_of, value_columns
+from .shapes import JUDGED_COLUMNS, Rows, count_in, shapes_of, value_columns
 
 _MAX_TITLE_ROWS = 30
 _MAX_HEADER_ROWS = 4
@@ -26,9 +26,9 @@ class Header:
 
 
 def find_header(top: Rows, options: ReadOptions, known_names: Collection[str]) -> Header:
-    rows = [[cell.strip() for cell in row] for row in top[: options.last_row]]
+    rows = [[cell.strip() for cell in row[:JUDGED_COLUMNS]] for row in top[: options.last_row]]
     shapes = shapes_of(rows, options.missing)
-    occupied = [i for i in range(options.skip_rows or 0, len(rows)) if any(rows[i])]
+    occupied = [i for i in range(options.skip_rows or 0, len(rows)) if any(map(str.strip, top[i]))]
     if not occupied:
         raise FileError("There are no rows" + (" after --skip-rows." if options.skip_rows else "."))
     lower = occupied[(len(occupied) + 1) // 2 :] or occupied  # well below any titles
@@ -54,13 +54,15 @@ def find_header(top: Rows, options: ReadOptions, known_names: Collection[str]) -
         if options.header_rows:
             stack = [i for i in occupied if i >= stack[0]][: options.header_rows]
             start = min(start, stack[-1])
-        labels = stacked_labels([rows[i] for i in stack], stack.index(start))
-    joined = labels is not None and labels != rows[start]
+        labels = stacked_labels(
+            [[cell.strip() for cell in top[i]] for i in stack], stack.index(start)
+        )
+    joined = labels is not None and labels != [cell.strip() for cell in top[start]]
     if titles := [_text(rows[i]) for i in occupied if i < (stack[0] if joined else start)]:
         notes.append(f"Skipped the title {listed('row', titles)}; see --skip-rows.")
     if labels is None:
         notes.append("Found no header, so the columns are column_1, column_2...; see --header.")
-        return Header(None, start, len(rows[start]), notes)
+        return Header(None, start, len(top[start]), notes)
     if joined:
         notes.append(f"Joined {listed('row', [i + 1 for i in stack])} into one header.")
     for i in stack[stack.index(start) + 1 :] if not joined else ():

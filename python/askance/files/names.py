@@ -18,6 +18,8 @@ def numbered_name(index: int) -> str:
 def unique_names(names: Sequence[str], reserved: Iterable[str] = ()) -> list[str]:
     """Repeats become name_2, name_3..., and a name that is already unique never changes."""
     used = set(reserved)
+    if len(set(names)) == len(names) and used.isdisjoint(names):
+        return list(names)
     taken = used | set(names)
     repeats: Counter[str] = Counter()
     result = []
@@ -60,7 +62,9 @@ def name_columns(
         kept = list(range(kept[-1] + 1 if kept else 0))
     first = kept[0] if kept else 0
     written = [unicodedata.normalize("NFC", labels[i]) if labels else "" for i in kept]
-    fillers = unique_names([numbered_name(i - first) for i in kept], written)
+    fillers = (
+        written if all(written) else unique_names([numbered_name(i - first) for i in kept], written)
+    )
     names = unique_names([name or filler for name, filler in zip(written, fillers, strict=True)])
     notes = []
     if labels and (made_up := [new for old, new in zip(written, names, strict=True) if old != new]):

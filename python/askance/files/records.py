@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from .decoding import LONGEST_ROW
@@ -15,6 +16,7 @@ from .errors import FileError
 if TYPE_CHECKING:
     from _csv import Reader
 
+_HEAD = 2**20
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -28,10 +30,11 @@ def lines(text: str) -> Iterator[str]:
     return map(re.Match.group, _LINE.finditer(text))
 
 
-def records(text: str, separator: str, *, strict: bool = False) -> "Reader":
+def records(text: str, separator: str, *, sample: bool = True) -> "Reader":
+    """A `sample` is of the top rows, and may break the rules of quoting."""
     csv.field_size_limit(LONGEST_ROW)
-    padded = _is_padded(text, separator)
-    return csv.reader(lines(text), delimiter=separator, skipinitialspace=padded, strict=strict)
+    padded = _is_padded(text[:_HEAD].encode() if sample else text.encode(), separator)
+    return csv.reader(lines(text), delimiter=separator, skipinitialspace=padded, strict=not sample)
 
 
 def after_lines(text: str, count: int) -> str:
@@ -45,7 +48,7 @@ def read_grid(
     if (cells := _tidy_cells(text, separator, width)) is not None:
         return Grid(cells.head(last_row - before) if last_row else cells, {})
     tidy, ragged, whole_lines, row = io.StringIO(), {}, 0, before
-    reader, write = records(text, separator, strict=True), csv.writer(tidy).writerow
+    reader, write = records(text, separator, sample=False), csv.writer(tidy).writerow
     try:
         for row, record in enumerate(islice(reader, last_row and last_row - before), before + 1):
             if len(record) != width and "".join(record).strip():
@@ -59,7 +62,9 @@ def read_grid(
                 f"Row {row + 1} has a quoted cell that does not end at a separator ({error}). "
                 f"Correct the row, or check that the file is complete. {ends_at(row)}"
             ) from error
-    return Grid(_parse(tidy.getvalue(), ",", width), ragged, after_lines(text, whole_lines))
+    return Grid(
+        _parse(tidy.getvalue().encode(), ",", width), ragged, after_lines(text, whole_lines)
+    )
 
 
 def ends_at(row: int) -> str:
@@ -67,27 +72,41 @@ def ends_at(row: int) -> str:
 
 
 def _tidy_cells(text: str, separator: str, width: int) -> pl.DataFrame | None:
-    lone_returns = "\r" in text and text.count("\r") > text.count("\r\n")
-    if lone_returns or _is_padded(text, separator) or ('"' in text and text.count('"') % 2):
+    data = text.encode()
+    codes = np.frombuffer(data, np.uint8)
+
+    def count(character: str) -> int:
+        """Many times as fast as `str.count`."""
+        return int(np.count_nonzero(codes == ord(character))) if character.encode() in data else 0
+
+    quotes, returns = count('"'), count("\r")
+    if returns and returns > np.count_nonzero((codes[:-1] == 13) & (codes[1:] == 10)):
+        return None
+    if quotes % 2 or _is_padded(data, separator):
         return None
     try:
-        cells = _parse(text, separator, width)
+        cells = _parse(data, separator, width)
     except pl.exceptions.PolarsError:
         return None
-    if not cells[:, -1].has_nulls():
+    if not cells.to_series(-1).has_nulls():
         return cells
     # Polars pads a short row in silence, and then there are too few separators.
-    inside = cells.select(pl.all().str.count_matches(separator, literal=True).sum()).row(0)
-    return cells if text.count(separator) - sum(inside) == cells.height * (width - 1) else None
+    between = count(separator)
+    if quotes:
+        inside = pl.concat(cells.get_columns()).str.count_matches(separator, literal=True)
+        between -= int(inside.sum())
+    return cells if between == cells.height * (width - 1) else None
 
 
-def _parse(text: str, separator: str, width: int) -> pl.DataFrame:
+def _parse(data: bytes, separator: str, width: int) -> pl.DataFrame:
     # A header of known width keeps Polars from judging the width by the first row.
     header = separator.join(f'"{index}"' for index in range(width))
-    return pl.read_csv(f"{header}\n{text}".encode(), separator=separator, infer_schema=False)
+    return pl.read_csv(f"{header}\n".encode() + data, separator=separator, infer_schema=False)
 
 
-def _is_padded(text: str, separator: str) -> bool:
+def _is_padded(data: bytes, separator: str) -> bool:
     """Whether spaces after a separator must be passed over, to reach a quote or the next cell."""
-    quoted = '"' in text and ' "' in text and re.search(rf'{re.escape(separator)} +"[^"]', text)
-    return separator == " " or bool(quoted)
+    if separator == " " or b'"' not in data:
+        return separator == " "
+    text = pl.Series([data]).cast(pl.String)
+    return bool(text.str.contains(rf'{pl.escape_regex(separator)} +"[^"]')[0])

@@ -1,24 +1,36 @@
 """Rows of text as one letter for each cell, from which a table's edges are judged."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
-from .._core import spells_missing, spells_value
+from .._core import shape_of
 
 SAMPLE_ROWS = 100
+# A wider table shows as much of its layout in fewer rows.
+_SAMPLE_WIDTH, _MIN_SAMPLE_ROWS = 100, 20
+JUDGED_COLUMNS = 1000
+"""A table's edges are judged by so many of its first columns."""
 
+Row = TypeVar("Row")
 Rows = Sequence[Sequence[str]]
+
+
+def sample_size(width: int) -> int:
+    return min(max(SAMPLE_ROWS * _SAMPLE_WIDTH // max(width, 1), _MIN_SAMPLE_ROWS), SAMPLE_ROWS)
+
+
+def sampled(rows: Iterable[Row], width_of: Callable[[Row], int]) -> Iterator[Row]:
+    """The first rows. Narrow ones, such as titles, use up less of the sample."""
+    left = SAMPLE_ROWS
+    for row in rows:
+        yield row
+        if (left := left - SAMPLE_ROWS // sample_size(width_of(row))) <= 0:
+            return
 
 
 def shapes_of(rows: Rows, missing: Sequence[str]) -> list[str]:
     """v for a value, w for a word, g for a missing word, and a space for an empty cell."""
-    given = {word.strip().lower() for word in missing}
-
-    def letter(cell: str) -> str:
-        if spells_missing(cell) or (given and cell.lower() in given):
-            return "g" if cell else " "
-        return "v" if spells_value(cell) else "w"
-
-    return ["".join(map(letter, row)) for row in rows]
+    return [shape_of(row, missing) for row in rows]
 
 
 def value_columns(shapes: Sequence[str]) -> list[int]:

@@ -32,6 +32,18 @@ class RawTable:
         """For formats in which every row is data."""
         return cls(frame, pl.int_range(frame.height, eager=True) + before + 1, list(notes))
 
+    @property
+    def all_text(self) -> bool:
+        """Every part of a CSV has the same columns, all of text."""
+        return self.dialect is not None
+
+    @property
+    def schema(self) -> dict[str, pl.DataType]:
+        """Several times as fast as `frame.schema`, which matters for a wide table."""
+        if self.all_text:
+            return dict.fromkeys(self.frame.columns, pl.String())
+        return dict(zip(self.frame.columns, self.frame.dtypes, strict=True))
+
     def take(self, rows: Rows) -> "RawTable":
         return replace(self, frame=self.frame[rows], row_numbers=self.row_numbers[rows])
 
@@ -41,7 +53,7 @@ class RawTable:
 
     def conformed(self, schema: Mapping[str, pl.DataType]) -> "RawTable":
         """With the columns of the whole file, which in JSON Lines a part need not have."""
-        if list(self.frame.schema.items()) == list(schema.items()):
+        if self.all_text or list(self.schema.items()) == list(schema.items()):
             return self
         absent = pl.repeat(None, self.frame.height, eager=True)
         columns = {}
@@ -58,10 +70,13 @@ class RawTable:
     def joined(parts: Sequence["RawTable"]) -> "RawTable":
         if len(parts) == 1:
             return parts[0]
-        schema: dict[str, pl.DataType] = {}
-        for part in parts:
-            schema |= {n: _common(schema.get(n, t), t) for n, t in part.frame.schema.items()}
-        frame = pl.concat([part.conformed(schema).frame for part in parts])
+        frames = [part.frame for part in parts]
+        if not parts[0].all_text:
+            schema: dict[str, pl.DataType] = {}
+            for part in parts:
+                schema |= {n: _common(schema.get(n, t), t) for n, t in part.schema.items()}
+            frames = [part.conformed(schema).frame for part in parts]
+        frame = pl.concat(frames)
         notes = list(dict.fromkeys(note for part in parts for note in part.notes))
         return RawTable(frame, pl.concat([p.row_numbers for p in parts]), notes, parts[-1].dialect)
 

@@ -198,7 +198,7 @@ def test_a_file_in_parts_gives_the_findings_of_the_whole(tmp_path, monkeypatch):
     pl.concat([table, table[20]]).write_csv(path := tmp_path / "sales.csv")
     whole = askance.check(path)
     assert whole.cells["row"].to_list() == [10, 2900, 3000]
-    monkeypatch.setattr(reading, "PART_BYTES", 32_768)
+    monkeypatch.setattr(reading, "PART_BYTES", 16_384)
     streamed = askance.check(path)
     assert streamed.cells.equals(whole.cells) and streamed.rows.equals(whole.rows)
     assert streamed.causes.equals(whole.causes) and streamed.summary() == whole.summary()

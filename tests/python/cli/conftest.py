@@ -5,6 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from askance._inputs import Reader
 from askance.cli import main
 
 
@@ -12,6 +13,11 @@ class Outcome(NamedTuple):
     status: int
     out: str
     err: str
+
+
+@pytest.fixture(autouse=True)
+def two_parts_are_streamed(monkeypatch):
+    monkeypatch.setattr(Reader, "PARTS_HELD", 1)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal, assert_series_equal
 from whole_file import read
 
-from askance._inputs import open_table, survey
+from askance._inputs import Reader, open_table, survey
 from askance.files import FileError, Source, reading, write
 
 ROWS = 3000
@@ -29,6 +29,7 @@ def small_parts():
     """The sample is so small that a rare cell is found only by the check of every row."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reading, "PART_BYTES", 4096)
+        patch.setattr(Reader, "PARTS_HELD", 1)
         patch.setattr(survey, "_SAMPLE_CELLS", 1)
         patch.setattr(survey, "_MIN_SAMPLE_ROWS", 40)
         yield

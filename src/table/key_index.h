@@ -6,7 +6,7 @@
 
 #include "askance/runtime.h"
 
-namespace askance::checking {
+namespace askance {
 
 constexpr uint64_t combined(uint64_t key, uint64_t more) {
   const uint64_t product = (std::rotl(key, 23) ^ more ^ (more >> 32)) * 0x9e3779b97f4a7c15;
@@ -61,4 +61,4 @@ class KeyIndex {
   Index size_ = 0;
 };
 
-}  // namespace askance::checking
+}  // namespace askance
