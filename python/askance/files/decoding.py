@@ -1,4 +1,4 @@
-"""Turns a file's bytes into text, in blocks of whole lines."""
+"""Turns a file's bytes into UTF-8, in blocks of whole lines."""
 
 import codecs
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,8 @@ LONGEST_ROW = 2**26
 
 @dataclass(frozen=True)
 class Decoded:
-    text: str
+    data: bytes
+    """Valid UTF-8. Most files are that already, and Polars takes nothing else."""
     notes: list[str]
     plain_utf8: bool
     last: bool
@@ -26,7 +27,7 @@ class Decoded:
 
 def decode(blocks: Iterable[tuple[bytes, bool]], given: str | None) -> Iterator[Decoded]:
     """ASCII is the same in every encoding, so the first other block decides which this is."""
-    decoder, notes, plain, rest = None, [], True, ""
+    decoder, notes, plain, rest = None, [], True, b""
     for index, (block, last) in enumerate(blocks):
         try:
             if decoder is None and (given or not block.isascii()):
@@ -36,18 +37,20 @@ def decode(blocks: Iterable[tuple[bytes, bool]], given: str | None) -> Iterator[
                 if not (given or plain):
                     name = encoding.replace("-", "_")
                     notes = [f"Read the text as {name}. If letters look wrong, pass --encoding."]
-            text = rest + (decoder.decode(block, last) if decoder else block.decode())
+            text = decoder.decode(block, last) if decoder else ""
+            data = block if decoder is None or encoding == "utf-8" else text.encode()
         except (LookupError, UnicodeError) as error:
             raise FileError(f"Cannot read the text ({error}). Check --encoding.") from error
-        if index == 0 and text.startswith("\ufeff"):
-            text, plain = text[1:], False
+        if index == 0 and data.startswith(codecs.BOM_UTF8):
+            data, plain = data.removeprefix(codecs.BOM_UTF8), False
         # A final \r may be half of a line end.
-        end = len(text) if last else max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-        text, rest = text[:end], text[end:]
-        if len(rest) > LONGEST_ROW:
-            raise FileError(f"A row is longer than the limit of {LONGEST_ROW:,} characters.")
-        if text or last:
-            yield Decoded(text, notes, plain, last)
+        end = data.rfind(b"\n") + 1
+        end = len(data) if last else max(end, data.rfind(b"\r", end, -1) + 1)
+        if end or last:
+            yield Decoded(b"".join([rest, memoryview(data)[:end]]), notes, plain, last)
+            rest = b""
+        if len(rest := rest + data[end:]) > LONGEST_ROW:
+            raise FileError(f"A row is longer than the limit of {LONGEST_ROW:,} bytes.")
 
 
 def _detect(block: bytes) -> str:

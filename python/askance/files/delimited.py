@@ -21,25 +21,25 @@ from .source import Dialect, RawTable
 
 # On a tie the comma loses, because it also stands inside numbers.
 _SEPARATORS = ("\t", ";", "|", ",")
-_SEPARATOR_LINE = re.compile(r'"?sep=([ -~\t])"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
+_CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
 def read_delimited(
     blocks: Iterator[Decoded], options: ReadOptions, known_names: Collection[str], named_tsv: bool
 ) -> Iterator[RawTable]:
     top = next(blocks)
-    text, notes = top.text, []
+    text, notes = top.data, []
     if len(_CONTROL_CHARACTER.findall(text[:4096])) > max(2, len(text[:4096]) // 20):
         raise FileError("This is binary data, not a table. If it is text, pass --encoding.")
     separator = options.separator
     if declared := _SEPARATOR_LINE.match(text):
         # The line end stays, so that rows keep their numbers.
-        text, separator = text[declared.end() :], separator or declared[1]
-        notes.append(f"Skipped row 1, which only names the separator {declared[1]!r}.")
+        text, separator = text[declared.end() :], separator or declared[1].decode()
+        notes.append(f"Skipped row 1, which only names the separator {declared[1].decode()!r}.")
     skipped = options.skip_rows or 0
     head = sampled(islice(lines(text), skipped, options.last_row), _most_separators)
-    separator = separator or _find_separator("".join(head), "\t" if named_tsv else ",")
+    separator = separator or _find_separator(b"".join(head), "\t" if named_tsv else ",")
     reader, rows, line_numbers = records(text, separator), [], [0]
     for row in chain(islice(reader, skipped), sampled(reader, len)):
         check_width(len(row))
@@ -47,11 +47,11 @@ def read_delimited(
         line_numbers.append(reader.line_num)
     header = find_header(rows, options, known_names)
     text = after_lines(text, line_numbers[header.body_start])
-    marks_labels = text.lstrip().startswith('"') or separator != ","
+    marks_labels = bool(re.match(rb'\s*"', text)) or separator != ","
     header = _fitted_to_rows(header, rows[header.body_start : options.last_row], marks_labels)
 
     only, named = top.last, None
-    blocks = chain(iter([replace(top, text=text)]), blocks)
+    blocks = chain(iter([replace(top, data=text)]), blocks)
     del top, text, head, reader, rows
     for body in _body(blocks, separator, header, options):
         if named is None:
@@ -69,18 +69,19 @@ def _is_blank(cells: pl.DataFrame, all_rows: bool, position: int) -> bool:
     return all_rows and not (filled_at_top or column.str.contains(r"\S").any())
 
 
-def _most_separators(line: str) -> int:
-    return max(map(line.count, _SEPARATORS))
+def _most_separators(line: bytes) -> int:
+    return max(line.count(separator.encode()) for separator in _SEPARATORS)
 
 
-def _find_separator(head: str, default: str) -> str:
+def _find_separator(data: bytes, default: str) -> str:
     """The separator that gives the most rows one width."""
+    head = data.decode()
     if re.fullmatch(r"[^,;\t|\r\n]*[^\W\d][^,;\t|\r\n]*(?:[\r\n]+-?\d+(?:,\d+)?)+\s*", head[:9999]):
         # One name above numbers: any comma is part of a number.
         return ";" if "," in head else default
 
     def agreement(separator: str) -> float:
-        sizes = [len(row) for row in records(head, separator) if "".join(row).strip()]
+        sizes = [len(row) for row in records(data, separator) if "".join(row).strip()]
         widths = Counter(size for size in sizes if size > 1)
         share = max(widths.values(), default=0) / max(len(sizes), 1)
         return share if widths.total() * 2 >= len(sizes) else share / 2
@@ -115,13 +116,13 @@ def _body(
     blocks: Iterator[Decoded], separator: str, header: Header, options: ReadOptions
 ) -> Iterator[RawTable]:
     """The rows of data. The last rows so far are held back, since they may prove to be notes."""
-    before, rest, last_row = header.body_start, "", options.last_row
+    before, rest, last_row = header.body_start, b"", options.last_row
     held: list[RawTable] = []
     ragged: dict[int, list[str]] = {}
     first_empty: list[int] = []
     empty_rows, tail_rows = 0, sample_size(header.width)
     for block in blocks:
-        grid = read_grid(rest + block.text, separator, header.width, before, last_row, block.last)
+        grid = read_grid(rest + block.data, separator, header.width, before, last_row, block.last)
         dialect = Dialect(separator, byte_order_mark=not block.plain_utf8)
         part = replace(RawTable.of_records(grid.cells, before, block.notes), dialect=dialect)
         before, rest, ragged = before + grid.cells.height, grid.rest, ragged | grid.ragged

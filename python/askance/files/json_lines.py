@@ -18,14 +18,15 @@ def read_json_lines(blocks: Iterator[Decoded]) -> Iterator[RawTable]:
     records = lines = 0
     keys: set[str] = set()
     for block in blocks:
-        if records == 0 and block.text.lstrip().startswith("["):
+        text = block.data.decode()
+        if records == 0 and text.lstrip().startswith("["):
             raise FileError("This is a JSON array. JSON Lines has one object on each line.")
         # Polars holds a column for each key, at any depth, so they are counted first.
-        keys.update(pl.Series([block.text]).str.extract_all(_KEY)[0].unique())
+        keys.update(pl.Series([text]).str.extract_all(_KEY)[0].unique())
         check_width(len({key[1:].strip() for key in keys}))
-        frame = _parse(block.text, lines)
+        frame = _parse(text, lines)
         yield RawTable.of_records(frame, records, block.notes)
-        records, lines = records + frame.height, lines + block.text.count("\n")
+        records, lines = records + frame.height, lines + text.count("\n")
 
 
 def _parse(text: str, lines_before: int) -> pl.DataFrame:

@@ -17,32 +17,39 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 _HEAD = 2**20
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
 class Grid(NamedTuple):
     cells: pl.DataFrame
     ragged: dict[int, list[str]]  # the rows of another width, by their number in the file
-    rest: str = ""  # the start of a row that goes on in the next block
+    rest: bytes = b""  # the start of a row that goes on in the next block
 
 
-def lines(text: str) -> Iterator[str]:
+def lines(text: bytes) -> Iterator[bytes]:
     return map(re.Match.group, _LINE.finditer(text))
 
 
-def records(text: str, separator: str, *, sample: bool = True) -> "Reader":
+def records(text: bytes, separator: str, *, sample: bool = True) -> "Reader":
     """A `sample` is of the top rows, and may break the rules of quoting."""
     csv.field_size_limit(LONGEST_ROW)
-    padded = _is_padded(text[:_HEAD].encode() if sample else text.encode(), separator)
-    return csv.reader(lines(text), delimiter=separator, skipinitialspace=padded, strict=not sample)
+    padded = _is_padded(
+        text[: text.rfind(b"\n", 0, _HEAD) + 1 or None] if sample else text, separator
+    )
+    return csv.reader(
+        map(bytes.decode, lines(text)),
+        delimiter=separator,
+        skipinitialspace=padded,
+        strict=not sample,
+    )
 
 
-def after_lines(text: str, count: int) -> str:
+def after_lines(text: bytes, count: int) -> bytes:
     return text[sum(map(len, islice(lines(text), count))) :]
 
 
 def read_grid(
-    text: str, separator: str, width: int, before: int, last_row: int | None, ends_file: bool
+    text: bytes, separator: str, width: int, before: int, last_row: int | None, ends_file: bool
 ) -> Grid:
     """`text` is whole lines, under `before` rows of the file."""
     if (cells := _tidy_cells(text, separator, width)) is not None:
@@ -71,8 +78,7 @@ def ends_at(row: int) -> str:
     return f"If the table ends above it, pass --last-row {row}."
 
 
-def _tidy_cells(text: str, separator: str, width: int) -> pl.DataFrame | None:
-    data = text.encode()
+def _tidy_cells(data: bytes, separator: str, width: int) -> pl.DataFrame | None:
     codes = np.frombuffer(data, np.uint8)
 
     def count(character: str) -> int:
