@@ -2,6 +2,7 @@
 
 python streaming.py FOLDER [--millions 1 10 100] [--format parquet] [--commands detect fit predict]
 
+`predict`, `evaluate` and `calibrate` use the model of an earlier `fit`.
 The tables have six numbers and a category. 100 million rows and their output take 7 GB of FOLDER.
 """
 
@@ -21,6 +22,10 @@ COMMANDS = {
     "predict": "predict model.askance {table} -o out.parquet",
     "fit-detector": "fit {table} -o detector.askance",
     "predict-detector": "predict detector.askance {table} -o out.parquet",
+    "evaluate": "evaluate model.askance {table}",
+    "calibrate": "calibrate model.askance {table} -o calibrated.askance",
+    "check": "check {table} -o out.parquet",
+    "drift": "drift {table} {table}",
 }
 # A child's own rusage would start from this process's size.
 MEASURED = """
@@ -69,7 +74,7 @@ def main() -> None:
             start = time.perf_counter()
             peak = subprocess.check_output(
                 [sys.executable, "-c", MEASURED, *words], cwd=options.folder
-            )
+            ).split()[-1]
             print(
                 f"| `{name}` | {options.format} | {millions} | {int(peak) * 1024e-6:.0f} MB "
                 f"| {time.perf_counter() - start:.1f} s |",

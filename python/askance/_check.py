@@ -11,14 +11,13 @@ from . import _core
 from ._column_format import ColumnFormat
 from ._commands.checking import check_table
 from ._commands.defaults import TOP_ROWS
-from ._commands.streaming import NOWHERE, Destination
+from ._commands.streaming import NOWHERE, Destination, Sample
 from ._commands.training import FitSettings, _listed
 from ._estimator import Names
 from ._findings import Findings
 from ._inputs import Input, Reader, open_table
 from ._inputs.reader import is_path
 from ._running import Seed, options_json, seed_of, threads_of
-from ._sampling import Reservoir, fit_sample_size, random_keys
 from ._tables import TableLike, to_table
 from .files.names import SAVED_INDEX
 
@@ -138,18 +137,6 @@ class TableCheck:
         return check_table(self, output, fixed, top)
 
 
-class _Sample:
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
-        self.rows: Reservoir[Input] = Reservoir(0, Input.__getitem__, Input.joined)
-
-    def add(self, part: Input) -> None:
-        if not self.rows.size:
-            row_bytes = max(8 * part.typed.width, part.original.estimated_size() / len(part))
-            self.rows.size = min(_core.Checker.SAMPLE_ROWS, fit_sample_size(row_bytes))
-        self.rows.add(part, random_keys(part.source.positions, self._seed))
-
-
 def _surveyed(
     table: TableLike,
     expected: Mapping[str, ColumnFormat] | None,
@@ -159,7 +146,8 @@ def _surveyed(
     """A column that can be read in two ways, such as 01/02/2024, is checked as text."""
     levels = _listed(settings.ignore) + _listed(settings.categorical)
     reader = open_table(table, expected, levels, ambiguous_as_levels=True, **flags)
-    return reader, reader.survey(lambda: _Sample(seed_of(settings.random_state))).rows.kept()
+    seed = seed_of(settings.random_state)
+    return reader, reader.survey(lambda: Sample(seed, _core.Checker.SAMPLE_ROWS)).kept()
 
 
 def _among(rows: Input, cells: pl.DataFrame) -> pl.DataFrame:

@@ -14,9 +14,13 @@ from .._running import Seed
 from .._tables import TableLike
 from ..files.display import counted
 from ..files.errors import listed
+from .cluster import Workers
 from .defaults import ALPHA, TOLERANCE
 from .roles import Roles
-from .training import FitSettings
+from .streaming import Sample
+from .training import FitSettings, read_training
+
+_BATCH_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Comparison:
     """As for `Findings`."""
     alpha: float
     tolerance: float
+    rows: tuple[int, int]
+    """How many the reference has, and how many the batch."""
     _reference: Input = field(repr=False)
     _batch: Input = field(repr=False)
     _inputs: list[str] = field(repr=False)
@@ -60,6 +66,8 @@ class Comparison:
             "summary": self.summary(),
             "alpha": self.alpha,
             "tolerance": self.tolerance,
+            "reference_rows": self.rows[0],
+            "rows": self.rows[1],
             "changed_columns": [change._asdict() for change in self.changed_columns],
             "columns": [column._asdict() | vars(column) for column in self.drift.columns],
             "relations": self.drift.relations._asdict() | vars(self.drift.relations),
@@ -89,7 +97,8 @@ def compare(
 
     Parameters
     ----------
-    reference, batch : any tables, or the paths of files. The batch is read as the reference was.
+    reference, batch : any tables, or the paths of files, which may be larger than memory. The batch
+        is read as the reference was.
     alpha, tolerance, ignore, categorical, random_state, n_jobs : as for `drift`.
     groups : the name of a column of both tables. Rows with one value there belong together.
     **flags : for reading files, as for `read_table`.
@@ -103,13 +112,16 @@ def compare(
     >>> askance.compare("last_month.csv", "this_month.csv").report("drift.html")
     """
     settings, roles = FitSettings(ignore, categorical, random_state, n_jobs), Roles(groups=groups)
-    before = settings.open(reference, flags, roles).whole().features()
+    # The test needs only a sample, but a level is new only if no row of the reference has it.
+    older = read_training(settings.open(reference, flags, roles), settings, roles, Workers())
+    before, chosen = older.sample.rows, older.settings
     formats = {c.name: before.source.formats[c.name] for c in before.typed if c.count()}
-    after = open_table(batch, formats, **flags).whole().features()
-    for table in (before, after):
-        roles.groups_of(table)
-    chosen = settings.for_table(before)
-    result = drift(before, after, alpha, tolerance=tolerance, groups=groups, **chosen)
+    seed = chosen["random_state"]
+    newer = open_table(batch, formats, **flags).survey(lambda: Sample(seed, _BATCH_ROWS))
+    after = newer.kept().without_original().features()
+    roles.groups_of(after)
+    result = drift(older.sample, after, alpha, tolerance=tolerance, groups=groups, **chosen)
     changes = column_changes([n for n in result.absent if n not in chosen["ignore"]], result.added)
     inputs = [os.fspath(table) for table in (reference, batch) if is_path(table)]
-    return Comparison(result, changes, alpha, tolerance, before, after, inputs)
+    rows = older.whole_rows, newer.whole_rows
+    return Comparison(result, changes, alpha, tolerance, rows, before, after, inputs)

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import polars as pl
 
-from .._findings import Findings, write_page
-from .._inputs import open_table
+from .._findings import Findings
+from .._inputs import Input, Reader, open_table
 from .._inputs.reader import is_path
 from .._inputs.rows import empty_target
 from .._sampling import Rows
@@ -16,19 +17,22 @@ from .._tables import Array, TableLike
 from .._warnings import warn
 from ..classifier import Classifier
 from ..detector import Detector
+from ..distribution import ROWS_AT_ONCE
 from ..files import check_output
 from ..files.display import counted
 from ..files.errors import quoted
 from ..regressor import Regressor
+from ..report.scored_rows import ScoredRows
+from .cluster import Workers
 from .defaults import ALPHA, COVERAGE
-from .metrics import Metrics, class_metrics, detection_metrics, in_words, regression_metrics
+from .metrics import ClassMetrics, DetectionMetrics, Metrics, RegressionMetrics, in_words
 from .models import TargetModel, given_model, target_for, target_name
 from .roles import Roles
 from .scoring import score_rows, warn_if_none_can_be_flagged
-from .streaming import findings_of, formats_for
+from .streaming import NOWHERE, Outline, Page, Scorer, formats_for, stream_findings
 from .targets import scored_targets
 
-_Result = tuple[Metrics, Callable[[], str]]
+_Result = tuple[Metrics, Callable[[], Findings]]
 
 
 def evaluate(
@@ -50,7 +54,8 @@ def evaluate(
     Parameters
     ----------
     model : a fitted model, or the path of a saved one.
-    table : any table, or the path of a file. It holds the answers as a column.
+    table : any table, or the path of a file, which may be larger than memory. It holds the
+        answers as a column.
     target : that column. A model of a target knows its name if `y` had one.
     label : that column for a detector, which may also be given as `target`. 1, true or yes marks
         an anomaly.
@@ -78,50 +83,59 @@ def evaluate(
     model = given_model(model)
     if isinstance(model, TargetModel):
         roles = Roles(target_name(model, target), sample_weight).checked()
-        metrics, make_page = _evaluate_predictor(model, table, roles, interval, flags)
+        metrics, findings = _evaluate_predictor(model, table, roles, interval, flags)
     else:
         roles = Roles(None, sample_weight, labels=label or target, positive=positive).checked()
-        metrics, make_page = _evaluate_detector(model, table, roles, flags)
+        metrics, findings = _evaluate_detector(model, table, roles, flags)
     if report is not None:
-        write_page(report, make_page(), inputs)
+        findings().report(report)
     return metrics
 
 
 def _evaluate_predictor(
     model: TargetModel, given: TableLike, roles: Roles, coverage: float, flags: Any
 ) -> _Result:
-    name, table = roles.target or "", open_table(given, formats_for(model, roles), **flags).whole()
-    roles.require_rows(len(table), all_read=True)
-    target = target_for(model, table, name)
-    if not target.count():
-        raise empty_target(table.label, name)
-    features = table.features_for(model, name)
-    known = _rows_with(target.is_not_null().to_numpy(), name)
-    weights = roles.weights_of(table[known])
-    if weights is not None and not weights.any():
-        raise ValueError(f"{table.label}: Every weight is zero.")
-    measure: Any = class_metrics if isinstance(model, Classifier) else regression_metrics
-    metrics = measure(model, features[known], target[known], weights, coverage)
+    name = roles.target or ""
+    reader, outline = _surveyed(model, given, roles, flags)
+    target_for(model, outline.first, name)
+    if name not in outline.filled:
+        raise empty_target(reader.label, name)
+    measured = (
+        ClassMetrics(model, coverage)
+        if isinstance(model, Classifier)
+        else RegressionMetrics(model, coverage)
+    )
+    for part in reader.parts():
+        for rows in part.slices(ROWS_AT_ONCE):
+            if len(rows := rows[_answered(target_for(model, rows, name))]):
+                weights = roles.weights_of(rows)
+                weights = np.ones(len(rows)) if weights is None else weights
+                measured.add(rows.features_for(model, name), target_for(model, rows, name), weights)
+    _warn_of_unanswered(outline.rows - measured.means.rows, name)
+    if not measured.means.weight:
+        raise ValueError(f"{reader.label}: Every weight is zero.")
+    metrics = measured.result()
 
-    def page(found: Findings) -> str:
+    def page(found: Findings, rows: Input, _: ScoredRows) -> str:
         from ..report.targets import model_figures, target_page
 
-        title = f"Predictions of {name} in {table.name}"
-        lead = f"A {type(model).__name__}, measured on {counted(len(known), 'row')}."
-        figures = model_figures(model, features, target, known)
+        title = f"Predictions of {name} in {rows.name}"
+        lead = f"A {type(model).__name__}, measured on {counted(measured.means.rows, 'row')}."
+        features, target = rows.features_for(model, name), target_for(model, rows, name)
+        figures = model_figures(model, features, target, np.arange(len(rows)))
         return target_page(title, lead, in_words(metrics), found, figures)
 
-    def make_page() -> str:
-        surprise: tuple[Array, Array | None]
-        if isinstance(model, Regressor | Classifier):
-            surprise = model.surprise(features, target)
-        else:
-            surprise = np.full(len(target), np.nan), None
-            surprise[0][known] = -model.predict_distribution(features[known]).logpdf(target[known])
-        scored = scored_targets(table, name, surprise, ALPHA, [model])
-        return page(findings_of(table, scored, page))
+    return metrics, partial(_findings, reader, partial(_surprising, model, name), page)
 
-    return metrics, make_page
+
+def _surprising(model: TargetModel, name: str, rows: Input) -> ScoredRows:
+    features, target = rows.features_for(model, name), target_for(model, rows, name)
+    surprise: tuple[Array, Array | None]
+    if isinstance(model, Regressor | Classifier):
+        surprise = model.surprise(features, target)
+    else:
+        surprise = -model.predict_distribution(features).logpdf(target), None
+    return scored_targets(rows, name, surprise, ALPHA, [model])
 
 
 def _evaluate_detector(model: Any, given: TableLike, roles: Roles, flags: Any) -> _Result:
@@ -132,29 +146,46 @@ def _evaluate_detector(model: Any, given: TableLike, roles: Roles, flags: Any) -
             f"The model was fitted on the label {quoted(name)} itself. Fit it again, and leave "
             "that column out with --ignore."
         )
-    table = open_table(given, formats_for(model, roles), **flags).whole()
-    labels = np.asarray(roles.labels_of(table))
-    roles.require_labels(table.label, labels)
-    table.features_for(model, name)  # without a column, the figures would be of another model
+    reader, outline = _surveyed(model, given, roles, flags)
+    roles.labels_of(outline.first)
+    outline.first.features_for(model, name)  # without a column, this would be another model
     if isinstance(model, Detector):
         warn_if_none_can_be_flagged(model.alpha, model.smallest_p_value_)
-    scored = score_rows(model, table, label=name)
-    known = _rows_with(~np.isnan(labels), name)
-    is_anomaly = labels[known] == 1
-    flagged = None if scored.p_values is None else scored.flagged[known]
-    metrics = detection_metrics(is_anomaly, scored.scores[known], flagged, scored.alpha)
+    scorer, measured = partial(score_rows, model, label=name), DetectionMetrics()
+    for part in reader.parts():
+        labels = np.asarray(roles.labels_of(part))
+        if len(known := np.flatnonzero(~np.isnan(labels))):
+            measured.add(scorer(part.without_original()[known]), labels[known])
+    roles.require_labels(reader.label, np.array(list(measured.ranking.rows), float))
+    _warn_of_unanswered(outline.rows - measured.ranking.rows.total(), name)
+    metrics = measured.result()
 
-    def page(found: Findings) -> str:
+    def page(found: Findings, rows: Input, scored: ScoredRows) -> str:
         from ..report.anomalies import anomaly_page
 
         others = f"the training rows of a {type(model).__name__}"
-        return anomaly_page(table.name, others, found, scored, model, in_words(metrics), labels)
+        true, scores, _ = measured.ranking.kept()
+        ranked = (true, scores[:, 0]) if len(measured.ranking.rows) > 1 else None
+        return anomaly_page(rows.name, others, found, scored, model, in_words(metrics), ranked)
 
-    return metrics, lambda: page(findings_of(table, scored, page))
+    return metrics, partial(_findings, reader, scorer, page)
 
 
-def _rows_with(answered: NDArray[np.bool_], name: str) -> Rows:
-    known = np.flatnonzero(answered)
-    if missing := len(answered) - len(known):
-        warn(f"Left out {counted(missing, 'row')} without {quoted(name)}.")
-    return known
+def _surveyed(model: Any, table: TableLike, roles: Roles, flags: Any) -> tuple[Reader, Outline]:
+    reader = open_table(table, formats_for(model, roles), **flags)
+    outline = reader.survey(Outline)
+    roles.require_rows(outline.rows, all_read=True)
+    return reader, outline
+
+
+def _findings(reader: Reader, scorer: Scorer, page: Page) -> Findings:
+    return stream_findings(reader, scorer, page, NOWHERE, Workers(), top=0)
+
+
+def _answered(answers: pl.Series) -> Rows:
+    return np.flatnonzero(answers.is_not_null().to_numpy())
+
+
+def _warn_of_unanswered(rows: int, name: str) -> None:
+    if rows:
+        warn(f"Left out {counted(rows, 'row')} without {quoted(name)}.")

@@ -18,7 +18,7 @@ from .._inputs.reader import formats_of, is_path
 from .._inputs.rows import empty_target
 from .._labels import kind_of
 from .._names import ColumnChange
-from .._sampling import Reservoir, random_keys
+from .._sampling import Reservoir, fit_sample_size, random_keys
 from .._tables import TableLike
 from .._warnings import warn
 from ..classifier import Classifier
@@ -94,6 +94,24 @@ def open_for(
     return reader, outline
 
 
+class Sample:
+    """A digest that keeps a uniform sample of the rows, as they were written."""
+
+    def __init__(self, seed: int, most_rows: int) -> None:
+        self._seed, self._most_rows, self.whole_rows = seed, most_rows, 0
+        self._rows: Reservoir[Input] = Reservoir(0, Input.__getitem__, Input.joined)
+
+    def add(self, part: Input) -> None:
+        if not self._rows.size:
+            row_bytes = max(8 * part.typed.width, part.original.estimated_size() / len(part))
+            self._rows.size = min(self._most_rows, fit_sample_size(row_bytes))
+        self.whole_rows += len(part)
+        self._rows.add(part, random_keys(part.source.positions, self._seed))
+
+    def kept(self) -> Input:
+        return self._rows.kept()
+
+
 class Plotted(Reservoir[Input]):
     """A random share of a table's rows, for a page's plots."""
 
@@ -151,11 +169,3 @@ def detector_page(model: Any, compared_with: str) -> Page:
         return anomaly_page(rows.name, compared_with, found, plotted, model)
 
     return page
-
-
-def findings_of(table: Input, scored: ScoredRows, page: Callable[[Findings], str]) -> Findings:
-    """Of a table that is in memory, and scored."""
-    tally, details = Tally(0), Details.of(scored)
-    tally.add(table, details)
-    assert tally.rows is not None
-    return Findings(scored.take(tally.rows.source.positions), tally, lambda: [details], page)

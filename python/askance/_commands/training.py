@@ -59,6 +59,7 @@ class Training(NamedTuple):
     groups: Any
     labels: Array | None
     positions: Rows
+    whole_rows: int
     rows_without_target: int
     is_boolean: bool
     """Whether the target is true or false."""
@@ -123,6 +124,7 @@ def read_training(
         roles.groups_of(rows),
         labels,
         rows.source.positions,
+        digest.rows,
         digest.left_out,
         target is not None and rows.source.formats[target].kind == "boolean",
     )

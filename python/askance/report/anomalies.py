@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from .. import plot
 from .._findings import Findings
+from .._sampling import Rows
 from .._tables import Array
 from . import page
 from .listing import causes_and_findings
@@ -20,15 +19,15 @@ def anomaly_page(
     plotted: ScoredRows,
     model: Any,
     facts: Mapping[str, str] | None = None,
-    labels: Array | None = None,
+    ranked: tuple[Rows, Array] | None = None,
 ) -> str:
-    """Of the plotted rows, `labels` is 1 for an anomaly, 0 for a normal row, or NaN."""
+    """`ranked` has labels, 1 for an anomaly and 0 for a normal row, and their scores."""
     lead = f"{found.summary()} Each row was compared with {compared_with}."
     counts = _counts(found) | {"False-alarm rate": f"{100 * plotted.alpha:g}%"}
     blocks = [
         page.facts(facts or counts),
         causes_and_findings(found, "The strangest rows"),
-        page.gallery(_figures(plotted, labels)),
+        page.gallery(_figures(plotted, ranked)),
     ]
     if left_out := [f"{c.name} ({c.left_out})" for c in model.columns_ if c.left_out]:
         blocks.append(page.section("Columns left out", f"{', '.join(left_out)}.", ""))
@@ -62,12 +61,11 @@ def _counts(found: Findings) -> dict[str, str]:
     }
 
 
-def _figures(scored: ScoredRows, labels: Array | None) -> Iterator[str]:
+def _figures(scored: ScoredRows, ranked: tuple[Rows, Array] | None) -> Iterator[str]:
     yield score_figure(scored)
-    if labels is not None and 0 < np.nanmean(labels) < 1:
-        known = ~np.isnan(labels)
+    if ranked is not None:
         yield page.figure(
             "Against the labels",
             "What is found as the threshold is lowered. Nearer the top left corner is better.",
-            lambda ax: plot.roc_curve(labels[known], scored.scores[known], ax=ax),
+            lambda ax: plot.roc_curve(*ranked, ax=ax),
         )

@@ -50,8 +50,8 @@ def drift_page(found: "Comparison") -> str:
 
     moved, listed = [c for c in result.columns if c.shifted], result.columns[:_MAX_LISTED]
     counts = {
-        "Reference rows": f"{reference.height:,}",
-        "New rows": f"{batch.height:,}",
+        "Reference rows": f"{found.rows[0]:,}",
+        "New rows": f"{found.rows[1]:,}",
         "Columns shifted": f"{len(moved):,} of {len(result.columns):,}",
         "Tolerance": f"{100 * found.tolerance:g}%",
     }
