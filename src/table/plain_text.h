@@ -77,7 +77,8 @@ inline PlainText plain_text(std::string_view text) {
     return {form, std::copysign(size, 0.5 - negative)};
   }
   double value = 0;
-  const bool read = text.size() <= kLongest && parse_plain_number(text, value);
+  const bool read =
+      text.size() <= kLongest && parse_plain_number(text, value) && std::isfinite(value);
   return read ? PlainText{form | (at == end ? 0 : kExponent), value} : PlainText();
 }
 

@@ -79,7 +79,7 @@ def test_info_shows_columns_and_members(askance, saved):
 def test_a_long_table_is_predicted_and_measured_in_slices(askance, saved, monkeypatch):
     paths = saved / "regressor.askance", saved / "new.csv"
     predicted, measured = askance("predict", *paths), askance("evaluate --json", *paths)
-    for module in ("answers", "metrics"):
+    for module in ("answers", "evaluating"):
         monkeypatch.setattr(f"askance._commands.{module}.ROWS_AT_ONCE", 70)
     assert askance("predict", *paths) == predicted
     assert json.loads(askance("evaluate --json", *paths).out) == pytest.approx(

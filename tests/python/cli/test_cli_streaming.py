@@ -1,10 +1,13 @@
 """The commands on tables of several parts, and on tables larger than a fit's sample."""
 
+import json
+
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from askance import _sampling, load
+from askance._commands import ranking
 from askance.files import reading
 
 
@@ -81,3 +84,37 @@ def test_the_sample_does_not_depend_on_the_format(askance, make_orders, sampled)
     for ending in ("csv", "parquet"):
         assert askance(f"detect t.{ending} -o from_{ending}.parquet").status == 0
     assert_frame_equal(pl.read_parquet("from_csv.parquet"), pl.read_parquet("from_parquet.parquet"))
+
+
+def test_evaluate_gives_the_figures_of_the_whole(askance, make_orders, saved, monkeypatch):
+    orders = make_orders(900, seed=3).with_columns(odd=pl.col("size") > 19.8, w=pl.col("size"))
+    orders.write_csv("t.csv")
+    assert askance("fit", saved / "train.csv", "--target shop --effort fast -o shop").status == 0
+    runs = [
+        (saved / "regressor.askance", "t.csv --weight w --json"),
+        (saved / "detector.askance", "t.csv --label odd --json"),
+        ("shop", "t.csv --json"),
+    ]
+    whole = [json.loads(askance("evaluate", *run).out) for run in runs]
+    monkeypatch.setattr(reading, "PART_BYTES", 8192)
+    for run, figures in zip(runs, whole, strict=True):
+        assert json.loads(askance("evaluate", *run).out) == pytest.approx(figures)
+
+    # With 200 rows of each class, the rare one is still whole.
+    monkeypatch.setattr(ranking, "_KEPT_CELLS", 800)
+    sampled = json.loads(askance("evaluate", *runs[1], "--report page.html").out)
+    assert sampled == pytest.approx(whole[1], abs=0.06) and sampled["auroc"] != whole[1]["auroc"]
+
+
+def test_drift_compares_samples_and_counts_all_rows(askance, make_orders, monkeypatch):
+    monkeypatch.setattr(reading, "PART_BYTES", 8192)
+    monkeypatch.setattr(_sampling, "_MIN_FIT_ROWS", 500)
+    monkeypatch.setattr(_sampling, "_MAX_FIT_ROWS", 500)
+    rare = pl.format("k{}", (pl.int_range(pl.len()) ** 0.6).floor()).reverse()
+    make_orders(3000).with_columns(kind=rare).write_csv("a.csv")
+    make_orders(3000, seed=1).with_columns(pl.col("size") + 3, kind=rare).write_csv("b.csv")
+    found = json.loads(askance("drift a.csv b.csv --json").out)
+    assert (found["reference_rows"], found["rows"]) == (3000, 3000)
+    assert [column["name"] for column in found["columns"] if column["shifted"]] == ["size"]
+    assert not any(column["new_levels"] for column in found["columns"])
+    assert not json.loads(askance("drift a.csv a.csv --json").out)["shifted"]

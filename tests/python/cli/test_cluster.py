@@ -19,7 +19,9 @@ from askance.files import reading
 @pytest.fixture(scope="module")
 def client():
     with (
-        LocalCluster(2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster,
         Client(cluster) as client,
     ):
         client.run(exec, "import askance._dask")
@@ -114,7 +116,7 @@ def test_the_command_line_gives_the_local_results(client, askance, make_orders, 
     monkeypatch.setattr(reading, "PART_BYTES", 8192)
     make_orders(900, seed=3).write_csv("t.csv")
     scheduler = f"--scheduler {client.scheduler.address}"
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=60)
     for command in ("detect t.csv -o -", f"predict {saved}/regressor.askance t.csv"):
         with get_task_stream(client) as stream:
             result = askance(command, scheduler)
@@ -138,6 +140,6 @@ def test_the_command_line_outlives_a_worker(client, askance, make_orders, monkey
         return streaming._answer(judge, part)  # the worker's own, which is not patched
 
     monkeypatch.setattr(streaming, "_answer", die_once)
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=60)
     assert askance("detect t.csv -o - --scheduler", client.scheduler.address).out == local.out
     assert mark.exists()

@@ -108,6 +108,12 @@ def test_a_few_words_that_fill_a_long_table(read_content, words, encoding):
     assert read_content(text.encode(encoding)).original["a"][:3].to_list() == words.split()
 
 
+@pytest.mark.parametrize("sign", "£€")
+def test_a_sign_among_numbers(read_content, sign):
+    text = f"id,amount ({sign})\n" + "".join(f"{i},{i * 7.31:.2f}\n" for i in range(500))
+    assert read_content(text.encode("cp1252")).typed.columns[1] == f"amount ({sign})"
+
+
 def test_the_encoding_flag_wins(read_content):
     assert read_content("a,b\nŁódź,1\n".encode("cp1250"), encoding="cp1250").typed["a"][0] == "Łódź"
 
