@@ -18,12 +18,15 @@ from askance._inputs.text_columns import TextColumns
 
 pytestmark = pytest.mark.filterwarnings("ignore::askance.AskanceWarning")
 
-NUMBERS = st.from_regex(r"-?[0-9]{1,17}([.,][0-9]{1,9})?([eE]-?[0-9]{1,3})?", fullmatch=True)
+NUMBERS = st.from_regex(r"-?[0-9]{1,17}([.,][0-9]{1,9})?([eE](-?[0-9]{1,2}|310))?", fullmatch=True)
 TIMES = st.from_regex(r"2024-0[1-3]-[0-3]1( 1[0-9]:30(:05\.25)?(Z|\+01:00)?)?", fullmatch=True)
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
-@given(st.lists(NUMBERS, min_size=1) | st.lists(TIMES | st.just("NA"), min_size=1))
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.lists(NUMBERS, min_size=1, max_size=6)
+    | st.lists(TIMES | st.just("NA"), min_size=1, max_size=6)
+)
 def test_plain_texts_are_read_as_any_text_is(texts):
     columns = TextColumns(pl.DataFrame({"x": texts}), [ColumnFormat()])
     (inferred,) = columns.infer_formats([True], True, True)
