@@ -134,14 +134,17 @@ def _one_row(rows: TableLike) -> Table | None:
         names, cells = list(rows), list(rows.values())
         if not all(issubclass(found, _SCALARS) for found in set(map(type, cells))):
             return None
-    elif nw.dependencies.is_pandas_dataframe(rows) and len(rows.index) == 1:
-        names, cells = np.asarray(rows.columns).tolist(), rows.to_numpy(object)[0].tolist()
+    elif hasattr(type(rows), "_iter_column_arrays") and len(rows.index) == 1:
+        # Each public way to a pandas frame's cells costs several times what the model does. Without
+        # this private one, the frame takes the general way.
+        names, arrays = np.asarray(rows.columns).tolist(), list(rows._iter_column_arrays())
+        cells = [array.item(0) if type(array) is np.ndarray else array[0] for array in arrays]
     else:
         return None
 
     def other(position: int) -> Cells:
         # Among a category's levels, a date or a long number is its text.
-        if type(rows) is not dict and rows.dtypes.iloc[position] == "category":
+        if type(rows) is not dict and hasattr(arrays[position], "categories"):
             return _to_cells(rows.iloc[:, position], "")[1]
         return from_cell(cells[position])
 
