@@ -82,6 +82,11 @@ bool is_sequence(const Vocabulary& vocabulary) {
   return values[values.size() / 20] == values[values.size() / 3];
 }
 
+// By its distance, since a file, a frame and a list of findings each number rows their own way.
+std::string row_above(Index distance) {
+  return distance == 1 ? "the row above" : sentence("the row ", distance, " rows up");
+}
+
 }  // namespace
 
 Repeats::Repeats(const Sheet& sample, const Profiles& profiles,
@@ -169,7 +174,7 @@ void Repeats::judge_row(const Sheet& sheet, Index row, Index position, const Pro
         {row,
          -1,
          {FindingKind::kRepeated, tempered(std::min(copy_rate_, 0.01) / by_chance, max_odds_),
-          sentence("it is a copy of row ", first + 1)}});
+          sentence("it is a copy of ", row_above(position - first))}});
     return;
   }
   for (const auto& [c, pair_odds, crowd_odds] : keys_) {
@@ -183,7 +188,7 @@ void Repeats::judge_row(const Sheet& sheet, Index row, Index position, const Pro
     found.push_back({row,
                      c,
                      {FindingKind::kRepeated, crowd ? crowd_odds : pair_odds,
-                      sentence("row ", first + 1, " has it too, and hardly any other ",
+                      sentence(row_above(position - first), " has it too, and hardly any other ",
                                profiles[c].name(), " repeats")}});
   }
 }

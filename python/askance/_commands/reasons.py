@@ -129,6 +129,9 @@ class _Wording:
             kind in ("number", "time") and not self._stands_out(row, share)
         ):
             return None
+        if fault == "new level":
+            # Its predictor is often as new, and then nothing is usual for it.
+            usually = usually.removesuffix(self.given)
         reason = f"{name} {printable(value, _LONGEST_LEVEL)}{remark}, {usually}"
         return CellFinding(name, value, expected, fault, share, reason)
 

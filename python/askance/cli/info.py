@@ -17,6 +17,7 @@ def _print(description: dict[str, Any]) -> None:
     options, columns = description.pop("options"), description.pop("columns")
     members = description.pop("members", None)
     description["options"] = " ".join(f"{k}={v}" for k, v in options.items() if v is not None)
+    description["training_rows"] = f"{description['training_rows']:,}"
     stored = description["stored_rows"]
     description["stored_rows"] = f"up to {stored:,} can be read back from the file" if stored else 0
     if classes := description.get("classes"):

@@ -154,7 +154,7 @@ def test_copies_are_found_unless_they_are_chance():
     table = sales(1)
     cells = askance.check(pl.concat([table, table[20]])).cells
     assert cells.select("row", "column", "kind", "reason").rows() == [
-        (len(table), None, "repeated", "it is a copy of row 21")
+        (len(table), None, "repeated", f"it is a copy of the row {len(table) - 20} rows up")
     ]
     assert askance.check(table.select("city", "good", "quantity")).cells.is_empty()
 
