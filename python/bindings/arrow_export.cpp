@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "arrow.h"
 
@@ -125,6 +127,8 @@ void ExportedFrame::set(size_t position, const char* format, std::vector<int64_t
   parts_->formats[position] = format;
   Buffers& buffers = parts_->columns[position] =
       with_validity(ticks.size(), [&](size_t row) { return ticks[row] != ReadColumn::kNoTicks; });
+  // Some of Polars' kernels compute on null cells too.
+  std::ranges::replace(ticks, ReadColumn::kNoTicks, 0);
   const std::string_view type = format;
   if (type == "b")
     buffers.add(bits_of(ticks.size(), [&](size_t row) { return ticks[row] == 1; }));

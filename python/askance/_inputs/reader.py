@@ -37,8 +37,8 @@ class Reader:
     left for the caller to miss. Whatever is skipped or reinterpreted is told in a warning.
     """
 
-    PARTS_HELD = 4
-    """A table of so few parts is kept whole, and parsed only once."""
+    PARTS_HELD, CELLS_HELD = 4, 2**22
+    """A table of so few parts and cells is kept whole, and parsed only once."""
 
     def __init__(
         self,
@@ -71,8 +71,10 @@ class Reader:
         """Decides the types, and returns a digest from `start` that has been given every part."""
         with labelled(self.label), counting("Read") as count:
             raws = self._table.parts()
-            top = list(islice(raws, self.PARTS_HELD + 1))
-            if len(top) <= self.PARTS_HELD:
+            top = list(islice(raws, 2))
+            while self._can_hold(top) and (following := list(islice(raws, 1))):
+                top.append(following.pop())
+            if self._can_hold(top):
                 (digest := start()).add(self._only_part(RawTable.joined(top)))
                 return digest
             survey = Survey(top[0], lambda raw: self._interpret(raw)[0])
@@ -94,6 +96,10 @@ class Reader:
             for raw in self._table.parts():
                 yield self._input(self._found.apply(raw, before).source)
                 count(before := before + raw.frame.height)
+
+    def _can_hold(self, parts: list[RawTable]) -> bool:
+        cells = sum(part.frame.height * part.frame.width for part in parts)
+        return len(parts) == 1 or (len(parts) <= self.PARTS_HELD and cells <= self.CELLS_HELD)
 
     def _input(self, source: Source) -> Input:
         return Input(self.label, source, self._named)
