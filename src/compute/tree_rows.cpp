@@ -1,6 +1,7 @@
 #include "compute/tree_rows.h"
 
 #include "compute/dispatch.h"
+#include "compute/scratch.h"
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -28,8 +29,47 @@ void execute(const CutGains<T>& given) {
     hn::LoadInterleaved4(Tag<T>(), op.candidates + 4 * at.first, a, b, c, left);
     const Vec<T> cut =
         explained(a, b, c, left) + explained(all_a - a, all_b - b, all_c - c, weight - left);
-    const auto allowed = hn::And(cut > uncut, hn::Min(left, weight - left) >= splat<T>(op.min_weight));
+    const auto allowed =
+        hn::And(cut > uncut, hn::Min(left, weight - left) >= splat<T>(op.min_weight));
     at.add(op.gains[0], hn::IfThenElseZero(allowed, cut - uncut));
+  }
+}
+
+// A shuffle looks among 16 bytes at a time.
+HWY_INLINE Vec<uint8_t> look_up(In<uint8_t> bins, Vec<uint8_t> features) {
+#if HWY_TARGET == HWY_SCALAR
+  return splat<uint8_t>(bins[0][hn::GetLane(features)]);
+#else
+  const Vec<uint8_t> places = hn::And(features, splat<uint8_t>(15));
+  const Vec<uint8_t> firsts = features - places;
+  Vec<uint8_t> found = splat<uint8_t>(0);
+  for (Index first = 0; first < bins.cols; first += 16) {
+    const Vec<uint8_t> own = hn::LoadDup128(Tag<uint8_t>(), bins[0] + first);
+    found =
+        hn::IfThenElse(firsts == splat<uint8_t>(first), hn::TableLookupBytes(own, places), found);
+  }
+  return found;
+#endif
+}
+
+template <class T>
+void execute(const TableLeaves<T>& op) {
+  const auto [sums, bins, features, lows, widths, starts, values] = op;
+  const ScratchScope scope;
+  uint8_t* answers = scratch<uint8_t>(1, features.cols)[0];
+  for (const auto at : Sweep<uint8_t>(features.cols)) {
+    Vec<uint8_t> bits = splat<uint8_t>(0);
+    for (Index q = 0; q < features.rows; ++q) {
+      const Vec<uint8_t> moved = look_up(bins, at.load(features[q])) - at.load(lows[q]);
+      bits = bits + bits + hn::Min(hn::SaturatedSub(moved, at.load(widths[q])), splat<uint8_t>(1));
+    }
+    hn::StoreU(bits, Tag<uint8_t>(), answers + at.first);  // scratch rows are whole cache lines
+  }
+  for (Index k = 0; k < sums.cols; ++k) {
+    T sum = sums[0][k];
+    for (Index t = 0; t < features.cols; ++t)
+      sum += values[(starts[t] + answers[t]) * sums.cols + k];
+    sums[0][k] = sum;
   }
 }
 
@@ -39,5 +79,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace askance {
 ASKANCE_OPERATION(CutGains);
+ASKANCE_OPERATION(TableLeaves);
 }  // namespace askance
 #endif

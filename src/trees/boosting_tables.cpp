@@ -1,13 +1,14 @@
 #include "trees/boosting_tables.h"
 
 #include "compute/scratch.h"
+#include "compute/tree_rows.h"
 
 namespace askance {
 namespace {
 
 constexpr size_t kMaxCuts = 8;
-// Fewer rows do not pay for setting up a vector loop.
-constexpr Index kFewRows = 4;
+// Fewer rows would not fill a vector.
+constexpr Index kFewRows = 16;
 
 }  // namespace
 
@@ -27,6 +28,7 @@ std::optional<DecisionTables> DecisionTables::of(std::span<const Tree> trees, In
       if (bits[node] == kMaxCuts) return {};
       if (bits[node] == cuts.size()) cuts.push_back(cut);
     }
+    out.starts_.push_back(std::ssize(out.values_) / width);
     for (size_t answers = 0; answers < size_t{1} << cuts.size(); ++answers) {
       uint32_t node = 0;
       while (!tree.is_leaf(node)) node = tree.nodes[node].left + ((answers >> bits[node]) & 1);
@@ -36,33 +38,43 @@ std::optional<DecisionTables> DecisionTables::of(std::span<const Tree> trees, In
     out.sizes_.push_back(static_cast<uint8_t>(cuts.size()));
     out.cuts_.insert(out.cuts_.end(), cuts.rbegin(), cuts.rend());  // the highest bit first
   }
+  out.lay_out_by_question();
   return out;
 }
 
-// The leaves are found before any is read, so that many misses of the cache overlap.
+void DecisionTables::lay_out_by_question() {
+  for (const Cut& cut : cuts_) asked_.push_back(cut.feature);
+  std::ranges::sort(asked_);
+  asked_.erase(std::unique(asked_.begin(), asked_.end()), asked_.end());
+  asked_.shrink_to_fit();
+  if (asked_.empty() || asked_.size() > UINT8_MAX) return asked_.clear();
+  const Index questions = std::ranges::max(sizes_);
+  features_ = lows_ = widths_ = Matrix<uint8_t>(questions, std::ssize(sizes_));
+  fill<uint8_t>(widths_, Cut().width);  // a smaller tree begins with questions that all answer 0
+  const Cut* cut = cuts_.data();
+  for (Index t = 0; t < features_.cols; ++t) {
+    for (Index q = questions - sizes_[t]; q < questions; ++q, ++cut) {
+      features_[q][t] =
+          static_cast<uint8_t>(std::ranges::lower_bound(asked_, cut->feature) - asked_.begin());
+      lows_[q][t] = cut->low;
+      widths_[q][t] = cut->width;
+    }
+  }
+}
+
 void DecisionTables::add_to_row(float* sums, In<uint8_t> column) const {
   const ScratchScope scope;
-  uint8_t* __restrict bins = scratch<uint8_t>(1, column.rows)[0];
-  for (Index f = 0; f < column.rows; ++f) bins[f] = *column[f];
-  const std::span<size_t> leaves = scratch<size_t>(1, std::ssize(sizes_)).span();
-  const Cut* cut = cuts_.data();
-  for (size_t t = 0, first = 0; t < leaves.size(); first += size_t{1} << sizes_[t++]) {
-    size_t answers = 0;
-    for (const Cut* end = cut + sizes_[t]; cut != end; ++cut)
-      answers += answers + (cut->goes_right(bins[cut->feature]) ? 1 : 0);
-    leaves[t] = first + answers;
-  }
-  for (Index k = 0; k < width_; ++k) {
-    float sum = sums[k];
-    for (const size_t leaf : leaves) sum += values_[leaf * width_ + k];
-    sums[k] = sum;
-  }
+  const View<uint8_t> bins = scratch<uint8_t>(1, std::ssize(asked_));
+  std::ranges::transform(asked_, bins[0], [&](Index f) { return *column[f]; });
+  TableLeaves<float>{
+      {sums, 1, width_, width_}, bins, features_, lows_, widths_, starts_.data(), values_.data()}
+      .run();
 }
 
 void DecisionTables::add_leaves(float* __restrict sums, In<uint8_t> bins) const {
   const Index n = bins.cols;
   const Index width = width_;
-  if (n < kFewRows) {
+  if (n < kFewRows && !asked_.empty()) {
     for (Index i = 0; i < n; ++i) add_to_row(sums + i * width, bins.col_range(i, 1));
     return;
   }
