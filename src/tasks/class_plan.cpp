@@ -45,10 +45,11 @@ ClassPlan::ClassPlan(Index rows, Effort effort) {
   if (fast) trees[0].recipe.rate = 0.1F;
   if (!fast) trees.push_back({"oblivious trees", oblivious_trees(training)});
 
-  const ClassNetworkRecipe network{.layers = thorough ? 3 : 2,
+  // Heavy dropout keeps it from memorising a rare class, but needs more steps than a fast fit has.
+  const ClassNetworkRecipe network{.layers = fast ? 2 : 3,
                                    .units = thorough ? 128 : 64,
                                    .embedding_width = 4,
-                                   .dropout = 0.1,
+                                   .dropout = fast ? 0.1 : 0.3,
                                    .decay = 0.2};
   const Index network_passes = fast ? 10 : (thorough ? 80 : 50);
   networks = {
