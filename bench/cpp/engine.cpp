@@ -1,4 +1,4 @@
-// The engine's share of the measured peak, its gain from threads, and where a step's time goes.
+// The engine's share of the measured peak, and its gain from threads.
 // Give part of a job's name to run only those jobs.
 #include <cstdio>
 
@@ -9,7 +9,6 @@
 #include "peak.h"
 #include "tasks/training_rows.h"
 #include "timing.h"
-#include "train/executor.h"
 #include "train/trainer.h"
 
 namespace askance::bench {
@@ -40,37 +39,6 @@ Matrix<double> normal_rows(Index rows, Index columns) {
   return values;
 }
 
-// Adds up the time of each phase of a step. For one thread only.
-struct Phased final : Objective<float> {
-  explicit Phased(Objective<float>& inner) : inner(inner) {}
-
-  Parameters<float>& parameters() override { return inner.parameters(); }
-  Index rows() const override { return inner.rows(); }
-  Index tile_rows() const override { return inner.tile_rows(); }
-  bool prepare(ThreadPool& pool) override {
-    bool factored = false;
-    factors += seconds([&] { factored = inner.prepare(pool); });
-    return factored;
-  }
-  double accumulate(const Tile& tile, const Tensors<float>& gradient) const override {
-    double value = 0;
-    tiles += seconds([&] { value = inner.accumulate(tile, gradient); });
-    return value;
-  }
-  double finish(ThreadPool& pool, const Tensors<float>& gradient) override {
-    double value = 0;
-    factors += seconds([&] { value = inner.finish(pool, gradient); });
-    return value;
-  }
-  void update(Index step, double rate_scale, const Tensors<float>& gradient) override {
-    inner.update(step, rate_scale, gradient);
-  }
-
-  Objective<float>& inner;
-  mutable double tiles = 0;
-  double factors = 0;
-};
-
 // `time(threads)` is that of one unit of work, which holds `flops` of useful arithmetic.
 template <class Time>
 void report(const std::string& name, double flops, const Time& time) {
@@ -83,14 +51,11 @@ void report(const std::string& name, double flops, const Time& time) {
     peak = std::max(peak, peak_flops());
     together = std::min(together, time(0));
   }
-  std::printf("| %s | %.3g ms | %.0f%% of %.0f GFLOP/s | %.2fx |", name.c_str(), 1e3 * together,
+  std::printf("| %s | %.3g ms | %.0f%% of %.0f GFLOP/s | %.2fx |\n", name.c_str(), 1e3 * together,
               100 * flops / together / peak, peak / 1e9, alone / together);
 }
 
-// The projection lets the tiles use as many cores as there are shards, and the factorisations as
-// many as there are matrices. It counts all the rest as serial, which the optimiser is not.
-void report_step(const std::string& name, Objective<float>& model, Index batch, Index matrices,
-                 double flops) {
+void report_step(const std::string& name, Objective<float>& model, Index batch, double flops) {
   const Index steps = std::max<Index>(20, static_cast<Index>(5e9 / flops));
   const Schedule schedule{steps, batch, Random(1), [](Index) { return 1e-4; }};
   report(name, flops, [&](int threads) {
@@ -99,18 +64,6 @@ void report_step(const std::string& name, Objective<float>& model, Index batch, 
     return best_seconds([&] { train(model, schedule, pool); }, kBudget) /
            static_cast<double>(steps + 1);
   });
-  Phased phased(model);
-  ThreadPool pool({.threads = 1});
-  const double all = seconds([&] { train(phased, schedule, pool); });
-  const double rest = all - phased.tiles - phased.factors;
-  const Index shards = Executor<float>(model, batch).shards();
-  const auto gain = [&](Index cores) {
-    return all / (phased.tiles / static_cast<double>(std::min(cores, shards)) +
-                  phased.factors / static_cast<double>(std::min(cores, matrices)) + rest);
-  };
-  std::printf(" %.0f%% in %td | %.0f%% in %td | %.1f%% | %.1fx, %.1fx |\n",
-              100 * phased.tiles / all, shards, 100 * phased.factors / all, matrices,
-              100 * rest / all, gain(16), gain(64));
 }
 
 // Only products count, and of a triangular or symmetric one only the half that is needed.
@@ -132,8 +85,7 @@ void deep_gp(const std::string& name, const std::string& layers, Index batch) {
   const auto gps = static_cast<double>(inner * recipe.width + 1);
   const double a_column = static_cast<double>(inner + 1) * 3 * kPoints * (kPoints + 2 * kFeatures) +
                           gps * 3 * kPoints * (kPoints + 2);
-  report_step(name, stack, batch, inner + 2,
-              a_column * static_cast<double>(batch * recipe.samples));
+  report_step(name, stack, batch, a_column * static_cast<double>(batch * recipe.samples));
 }
 
 void gpvae(const std::string& name, Index features, Index latents, Index units, Index batch) {
@@ -154,20 +106,7 @@ void gpvae(const std::string& name, Index features, Index latents, Index units, 
       static_cast<double>(features), static_cast<double>(latents), static_cast<double>(units)};
   const double a_row = 6 * h * (d + h + 2 * k) + 4 * kPoints * k + 3 * d * kPoints * kPoints;
   const double once = kPoints * kPoints * (3 * k + d * 2 * kPoints / 3);
-  report_step(name, model, batch, latents, a_row * static_cast<double>(batch) + once);
-}
-
-// Two groups, each with 32 cells and a GP on 128 points; one has a triangular metric.
-void detector(const std::string& name, Index columns) {
-  const Matrix<double> values = normal_rows(220'000, columns);
-  const Detector model = Detector::fit(Table::from_rows(values.data, 20'000, columns)).detector;
-  const Table rows = Table::from_rows(values[20'000], 200'000, columns);
-  const auto d = static_cast<double>(columns);
-  report(name, 200'000 * (2 * (2 * d * (32 + kPoints) + kPoints * kPoints) + d * d),
-         [&](int threads) {
-           return best_seconds([&] { model.anomaly_score(rows, {.threads = threads}); }, kBudget);
-         });
-  std::printf(" | | | |\n");
+  report_step(name, model, batch, a_row * static_cast<double>(batch) + once);
 }
 
 }  // namespace
@@ -179,15 +118,11 @@ int main(int count, char** arguments) {
   const auto job = [&](const std::string& name, const auto& run, const auto&... settings) {
     if (name.find(wanted) != std::string::npos) run(name, settings...);
   };
-  std::printf(
-      "| Job | Time | Of the peak | Over one thread | Tiles | Factorisations | Serial | At 16, 64 "
-      "cores |\n|---|---|---|---|---|---|---|---|\n");
+  std::printf("| Job | Time | Of the peak | Over one thread |\n|---|---|---|---|\n");
   for (const std::string layers : {"GP", "LV-GP", "LV-GP-GP", "LV-GP-GP-GP"})
     job(layers + " step, batch 512", deep_gp, layers, 512);
   job("LV-GP-GP-GP step, batch 4,096", deep_gp, "LV-GP-GP-GP", 4096);
   job("GPVAE step, 32 columns, batch 128", gpvae, 32, 4, 64, 128);
   job("GPVAE step, 784 columns, batch 128", gpvae, 784, 16, 256, 128);
   job("GPVAE step, 32 columns, batch 4,096", gpvae, 32, 4, 64, 4096);
-  for (const int columns : {10, 30, 60})
-    job("Detector scores, 200,000 x " + std::to_string(columns), detector, columns);
 }

@@ -21,7 +21,7 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   // Runs task(0) ... task(count - 1), each in a scratch scope of its own, and rethrows the first
-  // exception. A call from inside a task runs on that task's thread.
+  // exception. A task may call it too, and is then helped by any threads that are idle.
   template <class Task>
   void for_each(Index count, const Task& task) {
     run(count, &task, [](const void* erased, Index i) { (*static_cast<const Task*>(erased))(i); });
@@ -53,7 +53,6 @@ class ThreadPool {
   std::atomic<double> expected_ = 0;
   std::atomic<int64_t> done_ = 0;
   std::atomic<bool> cancelled_ = false;
-  std::atomic<bool> sharing_ = false;
 };
 
 }  // namespace askance

@@ -15,9 +15,6 @@ class Executor {
   double evaluate(std::span<const Index> rows, Random random, ThreadPool& pool);
   Tensors<T> gradient() const { return split(total_); }
 
-  // The most threads that the tiles of a step can use.
-  Index shards() const { return shards_.rows; }
-
  private:
   Tensors<T> split(View<T> flat) const {
     return {flat.left(learned_), flat.col_range(learned_, flat.cols - learned_)};

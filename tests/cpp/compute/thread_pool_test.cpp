@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <latch>
+
 #include "askance/errors.h"
 #include "compute/scratch.h"
 
@@ -16,16 +18,24 @@ TEST_P(Threads, RunEachNestedTaskOnce) {
   for (Index count = 0; count < 40; ++count) {
     std::vector<int> runs(count);
     pool.for_ranges(count, 3, [&](Index first, Index size) {
-      const std::thread::id outer = std::this_thread::get_id();
-      pool.for_each(size, [&](Index i) {
-        if (count > 3) {
-          EXPECT_EQ(std::this_thread::get_id(), outer);
-        }
-        ++runs[first + i];
-      });
+      pool.for_each(size, [&](Index i) { ++runs[first + i]; });
     });
     EXPECT_EQ(runs, std::vector<int>(count, 1));
   }
+}
+
+// The six inner tasks wait for each other, so this ends only if each has a thread.
+TEST(ThreadPool, GivesNestedTasksToIdleThreads) {
+  ThreadPool pool({.threads = 6});
+  std::latch all_started(6);
+  std::atomic<int> ended = 0;
+  pool.for_each(2, [&](Index) {
+    pool.for_each(3, [&](Index) {
+      all_started.arrive_and_wait();
+      ++ended;
+    });
+  });
+  EXPECT_EQ(ended, 6);
 }
 
 TEST_P(Threads, PassOnAnExceptionAndWorkAfterIt) {
@@ -34,6 +44,7 @@ TEST_P(Threads, PassOnAnExceptionAndWorkAfterIt) {
     if (i == 17) throw InputError("no");
   };
   EXPECT_THROW(pool.for_each(50, fail_once), InputError);
+  EXPECT_THROW(pool.for_each(3, [&](Index) { pool.for_each(50, fail_once); }), InputError);
   std::atomic<Index> sum = 0;
   pool.for_each(50, [&](Index i) { sum += i; });
   EXPECT_EQ(sum, 50 * 49 / 2);
