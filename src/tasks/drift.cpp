@@ -88,14 +88,27 @@ void read_column(std::span<double> cells, ColumnDrift& found, const ColumnModel&
   }
 }
 
-// The encoder's score of each row. The rows that it may learn from are chosen by a hash of their
+// Appends, for each row, the least hash of a row in its group. That is the same in both tables.
+void hash_groups(std::vector<uint64_t>& out, const Side& side, const uint64_t* rows) {
+  std::unordered_map<uint64_t, uint64_t> least;
+  for (size_t i = 0; i < side.groups.size(); ++i) {
+    uint64_t& hash = least.try_emplace(side.groups[i], rows[i]).first->second;
+    hash = std::min(hash, rows[i]);
+  }
+  for (const uint64_t group : side.groups) out.push_back(least[group]);
+}
+
+// The encoder's score of each row. The groups that it may learn from are chosen by a hash of their
 // cells, and are NaN in both tables: where the tables overlap, they would look too ordinary.
 std::vector<double> anomaly_scores(const Schema& whole, In<double> cells, const Side& older,
                                    const Side& newer, Random random, ThreadPool& pool) {
   std::vector<uint64_t> keys(cells.cols);
   hash_rows(keys.data(), cells);
+  std::vector<uint64_t> groups;
+  hash_groups(groups, older, keys.data());
+  hash_groups(groups, newer, &keys[older.groups.size()]);
   const auto may_teach = [&](Index i) {
-    return fold_of(keys[i], kLearningFolds, random.fork(0)) == 0;
+    return fold_of(groups[i], kLearningFolds, random.fork(0)) == 0;
   };
   std::vector<Index> learning;
   for (Index i = 0; i < older.table.rows() && std::ssize(learning) < kMaxLearningRows; ++i) {
