@@ -5,6 +5,7 @@
 
 #include "compute/random.h"
 #include "store/archive.h"
+#include "table/level_codes.h"
 #include "validation/splits.h"
 
 namespace askance {
@@ -12,8 +13,6 @@ namespace {
 
 // Squared distances between features must stay finite in float.
 constexpr double kLargestFeature = 1e12;
-// Beyond this, one-hot features would outnumber the others.
-constexpr Index kOneHotLevels = 32;
 constexpr Index kEncodingFolds = 5;
 // A level's mean is shrunk as if this many average rows had the level too.
 constexpr double kPriorRows = 5;
@@ -22,19 +21,14 @@ template <class T>
 void encode_level(const ColumnModel& model, Index level, View<T> out,
                   const std::vector<double>& means, bool own) {
   const Index levels = std::ssize(model.levels);
-  if (model.coding == LevelCoding::kOneHot) {
-    for (Index f = 0; f < levels; ++f) *out[f] = f == level ? std::numbers::sqrt2_v<T> / 2 : 0;
-    return;
-  }
+  if (model.coding == LevelCoding::kOneHot) return encode_one_hot(out.top(levels), level);
   const Index others = level < levels ? model.counts[level] - (own ? 1 : 0) : 0;
-  *out[0] = static_cast<T>(0.5 * std::log1p(others) / std::log1p(model.counts[0]));
+  *out[0] =
+      static_cast<T>(commonness(static_cast<double>(others), static_cast<double>(model.counts[0])));
   if (model.coding == LevelCoding::kTargetEncoding)
     *out[1] = static_cast<T>(level < levels ? means[level] : 0);
-  if (model.coding != LevelCoding::kSigns) return;
-  // A level that no other row has is as good as unseen, and all of those share one code.
-  const uint64_t signs = Random().bits_at(static_cast<uint64_t>(others > 0 ? level : levels));
-  for (Index f = 0; f < model.signs; ++f)
-    *out[1 + f] = ((signs >> f) & 1) != 0 ? T{0.125} : T{-0.125};
+  if (model.coding == LevelCoding::kSigns)
+    encode_signs(out.row_range(1, model.signs), level, levels, others > 0);
 }
 
 }  // namespace
@@ -48,7 +42,7 @@ Index ColumnModel::width() const {
 
 void ColumnModel::fit_coding(LevelCoding many, const Table& table, const Column& column,
                              std::span<const float> target) {
-  coding = std::ssize(levels) <= kOneHotLevels ? LevelCoding::kOneHot : many;
+  coding = std::ssize(levels) <= kMaxOneHotLevels ? LevelCoding::kOneHot : many;
   if (coding != LevelCoding::kTargetEncoding) return;
   const auto means_without = [&](Index fold) {
     std::vector<double> sums(levels.size());
@@ -103,11 +97,7 @@ double ColumnModel::standardise(double cell) const {
 }
 
 double ColumnModel::likeliest_level(In<float> features) const {
-  Index best = 0;
-  for (Index level = 1; level < features.rows && coding == LevelCoding::kOneHot; ++level) {
-    if (*features[level] > *features[best]) best = level;
-  }
-  return static_cast<double>(best);
+  return static_cast<double>(askance::likeliest_level(features, std::ssize(levels)));
 }
 
 template <class T>

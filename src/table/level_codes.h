@@ -10,6 +10,7 @@
 // nearly equally far apart.
 namespace askance {
 
+// Beyond this, one-hot features would outnumber the others.
 inline constexpr Index kMaxOneHotLevels = 32;
 inline constexpr Index kLevelSigns = 32;
 
@@ -22,18 +23,24 @@ inline double commonness(double rows, double most) {
   return 0.5 * std::log1p(rows) / std::log1p(most);
 }
 
-// Fills one column of features. An unseen level is `levels`.
+// Each of these fills one column of features. An unseen level is `levels`.
+template <class T>
+void encode_one_hot(View<T> out, Index level) {
+  for (Index f = 0; f < out.rows; ++f) *out[f] = f == level ? std::numbers::sqrt2_v<T> / 2 : 0;
+}
+
+// A level that no other row has is as good as unseen, and all of those share one code.
+template <class T>
+void encode_signs(View<T> out, Index level, Index levels, bool shared) {
+  const uint64_t signs = Random().bits_at(static_cast<uint64_t>(shared ? level : levels));
+  for (Index f = 0; f < out.rows; ++f) *out[f] = ((signs >> f) & 1) != 0 ? T{0.125} : T{-0.125};
+}
+
 template <class T>
 void encode_level(View<T> out, Index level, Index levels, double commonness) {
-  if (levels <= kMaxOneHotLevels) {
-    for (Index f = 0; f < levels; ++f) *out[f] = f == level ? std::numbers::sqrt2_v<T> / 2 : 0;
-    return;
-  }
+  if (levels <= kMaxOneHotLevels) return encode_one_hot(out.top(levels), level);
   *out[0] = static_cast<T>(commonness);
-  // A level that no other row has is as good as unseen, and all of those share one code.
-  const uint64_t signs = Random().bits_at(static_cast<uint64_t>(commonness > 0 ? level : levels));
-  for (Index f = 0; f < kLevelSigns; ++f)
-    *out[1 + f] = ((signs >> f) & 1) != 0 ? T{0.125} : T{-0.125};
+  encode_signs(out.row_range(1, kLevelSigns), level, levels, commonness > 0);
 }
 
 // The level that a mean of codes, (width, 1), is nearest to. Of many levels, the most frequent.
