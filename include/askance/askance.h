@@ -4,6 +4,7 @@
 #include "askance/baselines.h"
 #include "askance/census.h"
 #include "askance/check.h"
+#include "askance/classifier.h"
 #include "askance/cross_fitting.h"
 #include "askance/dataset.h"
 #include "askance/deep_gp.h"

@@ -61,8 +61,12 @@ class Detector : public Model {
   Explanation explain(const Table& rows, const Runtime& runtime = {}) const;
 
   /// A row never vouches for itself, so the training table's own rows need nothing else.
-  std::vector<double> own_score(const Table& rows, const Runtime& runtime = {}) const { return anomaly_score(rows, runtime); }
-  Explanation explain_own(const Table& rows, const Runtime& runtime = {}) const { return explain(rows, runtime); }
+  std::vector<double> own_score(const Table& rows, const Runtime& runtime = {}) const {
+    return anomaly_score(rows, runtime);
+  }
+  Explanation explain_own(const Table& rows, const Runtime& runtime = {}) const {
+    return explain(rows, runtime);
+  }
 
   /// (rows, 2): a map, on the two main axes of the inducing points.
   Array embed(const Table& rows, const Runtime& runtime = {}) const;

@@ -9,13 +9,12 @@ namespace askance {
 namespace {
 
 constexpr size_t kSample = 4096;
-// Scales are compared on this many quantiles. A share of the cells is left out at each end, or the
-// scale that best hides a few gross errors would win.
+// Scales are compared on this many quantiles.
 constexpr Index kQuantiles = 128;
-constexpr double kTrimmedShare = 0.035;
+constexpr double kOriginShare = 0.004;  // of the cells may lie below a skewed column's start
 // A more curved scale must raise the correlation with the normal by this, and by what chance could
-// give a small sample.
-constexpr double kMinGain = 0.003;
+// give a small sample. A mild skew is left as it is, since bending it hides slipped decimal points.
+constexpr double kMinGain = 0.02;
 constexpr double kChanceGain = 1;
 // It must also mend this share of the misfit: no scale makes two clusters normal.
 constexpr double kMinShareMended = 0.25;
@@ -45,7 +44,7 @@ double normal_score(double level) { return std::pow(level, 0.14) - std::pow(1 - 
 
 }  // namespace
 
-NormalisingScale::NormalisingScale(std::span<const double> cells) {
+NormalisingScale::NormalisingScale(std::span<const double> cells, double trimmed_share) {
   std::vector<double> sorted;
   for (size_t i = 0; i < cells.size() && sorted.size() < kSample; ++i) {
     if (!std::isnan(cells[i])) sorted.push_back(cells[i]);
@@ -69,7 +68,7 @@ NormalisingScale::NormalisingScale(std::span<const double> cells) {
   std::vector<double> quantiles;
   std::vector<double> scores;
   const auto trimmed =
-      static_cast<Index>(kTrimmedShare * static_cast<double>(reaches.size()) + 0.75);
+      static_cast<Index>(trimmed_share * static_cast<double>(reaches.size()) + 0.75);
   const Index count = std::min(kQuantiles, n - 2 * trimmed);
   for (Index k = 0; k < count; ++k) {
     const double value =
@@ -93,7 +92,8 @@ NormalisingScale::NormalisingScale(std::span<const double> cells) {
       std::tie(*this, best) = std::pair(scale, fit);
   };
   // An amount is measured from zero. Other skewed columns start at their lowest value.
-  for (const double origin : {0.0, sorted[trimmed / 8]}) {
+  for (const double origin :
+       {0.0, sorted[static_cast<size_t>(kOriginShare * static_cast<double>(reaches.size()))]}) {
     std::vector<double> sizes;
     for (const double cell : quantiles) {
       if (cell != origin) sizes.push_back(std::abs(cell - origin));

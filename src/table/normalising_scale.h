@@ -13,9 +13,12 @@ class Node;
 // A few wild cells change neither the choice nor the unit.
 class NormalisingScale {
  public:
+  static constexpr double kUsualTrim = 0.035;
+
   NormalisingScale() = default;
-  // `cells` are in random order. NaN is passed over.
-  explicit NormalisingScale(std::span<const double> cells);
+  // `cells` are in random order. NaN is passed over. So is `trimmed_share` of them at each end, or
+  // the scale that best hides the errors would win.
+  explicit NormalisingScale(std::span<const double> cells, double trimmed_share = kUsualTrim);
 
   // NaN stays NaN, and any other result is finite.
   void apply(View<float> out, const double* cells) const;

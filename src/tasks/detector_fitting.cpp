@@ -17,6 +17,8 @@ constexpr Index kMaxTailScores = 5000;
 constexpr double kRememberedShare = 0.1;
 // The views that a contaminated fit keeps do not learn from the rows below this p-value.
 constexpr double kSuspectAlpha = 0.01;
+// A confirmed row gets no larger a p-value than this, so it is flagged at any usual alpha.
+constexpr double kConfirmedAlpha = 0.001;
 // A fit on fewer rows is too short to share among threads, so its folds run side by side.
 constexpr Index kSmallFit = 4000;
 
@@ -102,7 +104,8 @@ class DetectorFitting {
     });
     ordering_ = ordering_column(schema, table);
     if (ordering_ >= 0) times_.assign(cells[ordering_], cells[ordering_] + count);
-    model_.variables = Variables(schema, cells, ordering_, pool_);
+    model_.variables =
+        Variables(schema, cells, ordering_, DetectorRecipe::scale_trim(model_.options), pool_);
     values_ = Matrix<float>(model_.variables.size(), count);
     pool_.for_ranges(count, 4 * kTileRows, [&](Index first, Index size) {
       model_.variables.compute(values_.col_range(first, size), cells.col_range(first, size));
@@ -174,11 +177,14 @@ class DetectorFitting {
   // on its reviewer's side of the threshold.
   void learn_from_labels(const std::vector<Split>& folds) {
     const std::vector<double> plain = scores_;
+    // Among normal rows, the strangest hundredth are no findings.
+    const double finding =
+        model_.calibrator.threshold(recipe_->contaminated ? kSuspectAlpha : kConfirmedAlpha);
     std::vector<Index> all(rows());
     std::iota(all.begin(), all.end(), 0);
     pool_.for_each(std::ssize(folds) + 1, [&](Index k) {
       const auto fit_on = [&](std::span<const Index> training) {
-        return Feedback(model_.variables, values_, plain, labels_, training,
+        return Feedback(model_.variables, values_, plain, labels_, training, finding,
                         random_.fork(7).fork(k));
       };
       if (k == std::ssize(folds)) {
@@ -195,6 +201,14 @@ class DetectorFitting {
       for (size_t i = 0; i < held.size(); ++i) scores_[held[i]] = adjusted[i];
     });
     calibrate(picked(scores_, calibrating_));
+    const double flagged = model_.calibrator.threshold(kConfirmedAlpha);
+    const double ordinary = model_.calibrator.quantile(1 - kRememberedShare);
+    for (Index row = 0; row < rows(); ++row) {
+      if (is_confirmed(row))
+        scores_[row] = std::max(scores_[row], std::nextafter(flagged, INFINITY));
+      if (is_accepted(row) && recipe_->contaminated)
+        scores_[row] = std::min(scores_[row], ordinary);
+    }
   }
 
   void calibrate_later_rows(const std::vector<Split>& past) {

@@ -63,7 +63,8 @@ struct OpenNode {
 class LevelCutFinder {
  public:
   virtual ~LevelCutFinder() = default;
-  // Of two children, the smaller comes first. A leaf whose proposal has no gain is not split, and is asked about again with the next level.
+  // Of two children, the smaller comes first. A leaf whose proposal has no gain is not split, and
+  // is asked about again with the next level.
   virtual std::vector<Proposal> find_level(std::span<const OpenNode> level) = 0;
 };
 

@@ -27,7 +27,8 @@ void ScoreMap::add_knot(double from, double to) {
   to_.push_back(to);
 }
 
-ScoreMap ScoreMap::to_surprisal(const Calibrator& held_out, double min_share, double curvature) {
+ScoreMap ScoreMap::to_surprisal(const Calibrator& held_out, double min_share, double curvature,
+                                double max_slope) {
   ScoreMap map;
   map.from_.clear();
   map.to_.clear();
@@ -37,8 +38,11 @@ ScoreMap ScoreMap::to_surprisal(const Calibrator& held_out, double min_share, do
     // Scores that tie, or nearly, share their middle rank.
     const double hair = 1e-4 * (1 + std::abs(score));
     if (!map.from_.empty() && score <= map.from_.back() + hair) continue;
-    map.add_knot(score,
-                 -std::log((held_out.p_value(score - hair) + held_out.p_value(score + hair)) / 2));
+    const double surprisal =
+        -std::log((held_out.p_value(score - hair) + held_out.p_value(score + hair)) / 2);
+    const double most =
+        map.from_.empty() ? INFINITY : map.to_.back() + max_slope * (score - map.from_.back());
+    map.add_knot(score, std::min(surprisal, most));
   }
   // The slope of the upper half. Scores are logarithms, so one is a fair guess where all tie.
   const size_t middle = std::ranges::lower_bound(map.to_, 0.6) - map.to_.begin();

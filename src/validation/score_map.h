@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "validation/calibrator.h"
 
 namespace askance {
@@ -11,8 +13,10 @@ class ScoreMap {
   ScoreMap() = default;
   // To minus the logarithm of the p-value, so that scores of different kinds can be added (Fisher's
   // method). Ranks are trusted down to `min_share`. Beyond that the map goes on, and flattens as
-  // log(1 + curvature x) / curvature, so that one wild score does not decide a sum.
-  static ScoreMap to_surprisal(const Calibrator& held_out, double min_share, double curvature);
+  // log(1 + curvature x) / curvature, so that one wild score does not decide a sum. Between knots
+  // it rises by at most `max_slope`.
+  static ScoreMap to_surprisal(const Calibrator& held_out, double min_share, double curvature,
+                               double max_slope = INFINITY);
   // Quantile mapping: lowers scores like `from` until they are distributed no higher than `to`.
   static ScoreMap lowering(const Calibrator& from, const Calibrator& to);
 

@@ -33,7 +33,9 @@ class OutputLayer {
   static constexpr Index outputs() { return 1; }
   double signal() const { return std::exp(double{p_[log_variance_][0][0]}); }
   double noise() const;
-  void set_signal(double signal) const { p_[log_variance_][0][0] = static_cast<T>(std::log(signal)); }
+  void set_signal(double signal) const {
+    p_[log_variance_][0][0] = static_cast<T>(std::log(signal));
+  }
   void set_noise(double noise) const;
   // Sets the noise, and q to the prior.
   void reset(double noise) const;

@@ -156,8 +156,7 @@ void CellView::count_exactly(View<float> surprisals, View<float> rarity, const M
 
 CellView::Scores CellView::score(const Variables& variables, In<float> values) const {
   const Index n = values.cols;
-  const Scores out{scratch<float>(variables.columns(), n), scratch_zeros<float>(1, n),
-                   scratch_zeros<float>(1, n)};
+  const Scores out{scratch<float>(variables.columns(), n), scratch_zeros<float>(1, n)};
   const ScratchScope scope;
   const View<float> spare = scratch<float>(1, n);
   constexpr float kNone = -100;
@@ -182,10 +181,6 @@ CellView::Scores CellView::score(const Variables& variables, In<float> values) c
       if (!marginal.values.empty()) count_exactly(own, out.rarity, marginal, value);
     }
     const bool has_missing = std::isnan(dot<float>(values.row(v)));
-    for (Index i = 0; i < n && has_missing; ++i) {
-      if (std::isnan(value[i])) own[0][i] = 0;
-    }
-    if (variable.judged) add(out.tails, own);
     for (Index i = 0; i < n && has_missing && first; ++i) {
       if (std::isnan(value[i]))
         own[0][i] =

@@ -12,13 +12,13 @@ class CellView {
  public:
   struct Scores {
     View<float> surprisals;  // (columns, n)
-    View<float> tails;       // (1, n): the sum of all the variables' surprisals
     View<float> rarity;      // (1, n): the sum of minus the log shares of their exact values
   };
 
   CellView() = default;
   // `values` is (variables, n), in random order.
-  CellView(const Variables& variables, In<float> values, const CellRecipe& recipe, ThreadPool& pool);
+  CellView(const Variables& variables, In<float> values, const CellRecipe& recipe,
+           ThreadPool& pool);
 
   // In scratch memory.
   Scores score(const Variables& variables, In<float> values) const;
@@ -31,15 +31,17 @@ class CellView {
   struct Marginal {
     // Of a missing cell, an unreadable one and then, for levels, of each and of an unseen one.
     std::vector<float> surprisals;
-    std::vector<float> tails;  // a number's, as CellSurprisal takes them, or empty
+    std::vector<float> tails;     // a number's, as CellSurprisal takes them, or empty
     std::vector<float> rarities;  // minus the log count of each level, or empty
     // A number's distinct values, or none, and how many cells lie below each and in all.
     std::vector<float> values;
     std::vector<float> counts;
   };
 
-  static Marginal fit(const Variable& variable, std::span<const float> values, const CellRecipe& recipe);
-  static void count_exactly(View<float> surprisals, View<float> rarity, const Marginal& marginal, const float* values);
+  static Marginal fit(const Variable& variable, std::span<const float> values,
+                      const CellRecipe& recipe);
+  static void count_exactly(View<float> surprisals, View<float> rarity, const Marginal& marginal,
+                            const float* values);
 
   std::vector<Marginal> marginals_;
   double unprecedented_ = 0;

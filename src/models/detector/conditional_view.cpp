@@ -10,7 +10,24 @@ namespace {
 // These many rows, or a share of a small table, only measure the forests' errors.
 constexpr Index kMaxMeasuringRows = 400;
 constexpr Index kRowsAMeasuringRow = 8;
+constexpr double kBulkShare = 0.75;
 constexpr double kUsualShare = 0.9;
+constexpr double kLargeShare = 0.97;
+// A column that is predicted exactly still has this spread, in its own deviations.
+constexpr float kMinSpread = 0.01F;
+// An error is judged by a mix of its leaves' spread and the column's mean one, with this share of
+// the former. Leaves of a few rows can be narrow by chance, which one cell's verdict would feel and
+// a sum over the row does not.
+constexpr float kOwnShareAlone = 0.5F;
+constexpr float kOwnShareInSum = 0.9F;
+// The surprisal of an error beyond the large one is that of a generalised Pareto tail, which
+// starts to fall as fast as the errors between the bulk and the large one do.
+constexpr float kLargeSurprisal = 3.5F;  // -log(1 - kLargeShare)
+constexpr float kInverseShape = 4;
+
+float unit_of(float spread, float mean_spread, float own_share) {
+  return own_share * spread + (1 - own_share) * mean_spread;
+}
 
 }  // namespace
 
@@ -24,17 +41,16 @@ ConditionalView::ConditionalView(const Variables& variables, In<float> values,
   const ScratchScope scope;
   const In<float> unseen = values.left(measuring);
   const View<uint8_t> bins = models_.bin(unseen);
-  const float het = 0.5F;
   for (Index v = 0; v < values.rows; ++v) {
     if (!variables[v].judged) continue;
     const ScratchScope each;
     const Expectation found = models_.predict(v, unseen, bins);
     const double spread = dot<float>(found.spread) / static_cast<double>(measuring);
     const float mean = table_[v][kMeanSpread] =
-        (std::isnan(spread) ? 1 : static_cast<float>(spread)) + 0.01F;
+        (std::isnan(spread) ? 1 : static_cast<float>(spread)) + kMinSpread;
     std::vector<float> errors;
     for (Index i = 0; i < measuring; ++i) {
-      const float error = found.error[0][i] / (het * found.spread[0][i] + (1 - het) * mean);
+      const float error = found.error[0][i] / unit_of(found.spread[0][i], mean, kOwnShareAlone);
       if (!std::isnan(error)) errors.push_back(error);
     }
     std::ranges::sort(errors);
@@ -44,7 +60,10 @@ ConditionalView::ConditionalView(const Variables& variables, In<float> values,
                                   std::ceil(level * static_cast<double>(errors.size() - 1)))];
     };
     table_[v][kUsualError] = std::max(at(kUsualShare), 1.F);
-    table_[v][kLargeError] = std::max(at(0.97), 2.F);
+    table_[v][kLargeError] = std::max(at(kLargeShare), 2.F);
+    const float large = table_[v][kLargeError];
+    const auto decay = static_cast<float>(std::log((1 - kBulkShare) / (1 - kLargeShare)));
+    table_[v][kSteepness] = decay / kInverseShape / std::max(1 - at(kBulkShare) / large, 0.35F);
   }
 }
 
@@ -55,8 +74,6 @@ ConditionalView::Scores ConditionalView::score(const Variables& variables, In<fl
   const ScratchScope scope;
   const View<uint8_t> bins = models_.bin(values);
   const View<float> work = scratch<float>(2, n);
-  const float het = 0.5F;
-  const float sumhet = 0.1F;
   for (Index v = 0; v < values.rows; ++v) {
     if (!variables[v].judged) continue;
     const ScratchScope each;
@@ -65,20 +82,23 @@ ConditionalView::Scores ConditionalView::score(const Variables& variables, In<fl
     for (Index i = 0; i < n; ++i) {
       const float spread = found.spread[0][i];
       const bool known = !std::isnan(found.error[0][i]);
-      work[0][i] = known ? found.error[0][i] / (het * spread + (1 - het) * mean) : 0;
-      work[1][i] = known ? 1 + found.error[0][i] / ((1 - sumhet) * spread + sumhet * mean) : 2;
+      work[0][i] = known ? found.error[0][i] / unit_of(spread, mean, kOwnShareAlone) : 0;
+      work[1][i] = known ? 1 + found.error[0][i] / unit_of(spread, mean, kOwnShareInSum) : 2;
     }
     Apply<float>{work.row(1), work.row(1), Function::kLog}.run();
     add(out.total, work.row(1));
     const float knee = 1 / table_[v][kLargeError];
-    const float tails[CellTails::kSize] = {0, 4, knee, 3.5F, 1, knee, 3.5F, 1};
+    const float steepness = table_[v][kSteepness];
+    const float tails[CellTails::kSize] = {
+        0, kInverseShape, knee, kLargeSurprisal, steepness, knee, kLargeSurprisal, steepness};
     CellSurprisal<float>{work.row(0), work.row(0), tails}.run();
     float* column = out.surprisals[variables[v].column];
     for (Index i = 0; i < n; ++i) column[i] = std::max(column[i], work[0][i]);
     if (expected == nullptr) continue;
     copy(expected->surprisal.row(v), work.row(0));
     for (Index i = 0; i < n; ++i) {
-      const float reach = table_[v][kUsualError] * (het * found.spread[0][i] + (1 - het) * mean);
+      const float reach =
+          table_[v][kUsualError] * unit_of(found.spread[0][i], mean, kOwnShareAlone);
       const float value = expected->value[v][i] = found.value[0][i];
       expected->low[v][i] = value - reach;
       expected->high[v][i] = value + reach;

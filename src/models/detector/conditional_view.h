@@ -34,7 +34,7 @@ class ConditionalView {
   void serialize(const Node& node, const Variables& variables);
 
  private:
-  enum Row : Index { kMeanSpread, kUsualError, kLargeError, kRows };
+  enum Row : Index { kMeanSpread, kUsualError, kLargeError, kSteepness, kRows };
 
   ColumnModels models_;
   Matrix<float> table_;  // (variables, kRows)

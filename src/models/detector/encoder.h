@@ -29,9 +29,8 @@ inline constexpr Index kMaxEncoderRows = 30'000;
 DetectorEncoder fit_encoder(In<float> rows, const std::vector<FeatureInfo>& info, Random random,
                             ThreadPool& pool, const EncoderRecipe& recipe = {});
 // For rows that may hold anomalies, which must not shape it. Fences keep them from setting a
-// column's scale, and the rows of the highest `rarities` are set aside.
-DetectorEncoder fit_robust_encoder(In<float> rows, std::span<const float> rarities,
-                                   const std::vector<FeatureInfo>& info,
+// column's scale, and the rows with the rarest cells are set aside.
+DetectorEncoder fit_robust_encoder(In<float> rows, const std::vector<FeatureInfo>& info,
                                    const EncoderRecipe& recipe, Random random, ThreadPool& pool);
 
 }  // namespace askance

@@ -41,8 +41,7 @@ std::vector<float> commonness_of(std::span<const float> levels, Index count) {
 
 }  // namespace
 
-EncoderView::EncoderView(const Variables& variables, In<float> values,
-                         std::span<const float> rarities, const DetectorRecipe& recipe,
+EncoderView::EncoderView(const Variables& variables, In<float> values, const DetectorRecipe& recipe,
                          Random random, ThreadPool& pool)
     : commonness_(variables.size()) {
   const ScratchScope scope;
@@ -62,8 +61,7 @@ EncoderView::EncoderView(const Variables& variables, In<float> values,
   if (recipe.local_encoder)
     local_ = fit_encoder(features, layout_.info, random.fork(1), pool, recipe.encoder);
   if (recipe.contaminated)
-    robust_ =
-        fit_robust_encoder(features, rarities, layout_.info, recipe.encoder, random.fork(2), pool);
+    robust_ = fit_robust_encoder(features, layout_.info, recipe.encoder, random.fork(2), pool);
 }
 
 void EncoderView::fit_explainer(const Variables& variables, In<float> values, Random random,

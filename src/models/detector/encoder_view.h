@@ -11,10 +11,9 @@ namespace askance {
 class EncoderView {
  public:
   EncoderView() = default;
-  // `values` is (variables, n), in random order. `rarities` says for each row how unusual its cells
-  // are, and is only needed by a contaminated fit.
-  EncoderView(const Variables& variables, In<float> values, std::span<const float> rarities,
-              const DetectorRecipe& recipe, Random random, ThreadPool& pool);
+  // `values` is (variables, n), in random order.
+  EncoderView(const Variables& variables, In<float> values, const DetectorRecipe& recipe,
+              Random random, ThreadPool& pool);
 
   // Only the views that a model keeps need one.
   void fit_explainer(const Variables& variables, In<float> values, Random random, ThreadPool& pool);

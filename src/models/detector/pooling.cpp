@@ -13,7 +13,10 @@ constexpr Index kMaxVerdicts = 16;
 Pooling::Pooling(In<float> held_out, const DetectorRecipe& recipe) : verdicts_(recipe.verdicts) {
   for (Index view = 0; view < kViewScores; ++view) {
     const Calibrator ranks({held_out[view], held_out[view] + held_out.cols});
-    scales_.push_back(ScoreMap::to_surprisal(ranks, recipe.trusted_share, recipe.curvature));
+    // Rarity is minus a log frequency already, so a row is no more surprising than it is rare.
+    const double max_slope = view == kCellRarityScore ? 1 : INFINITY;
+    scales_.push_back(
+        ScoreMap::to_surprisal(ranks, recipe.trusted_share, recipe.curvatures[view], max_slope));
   }
 }
 

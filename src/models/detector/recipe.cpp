@@ -1,6 +1,7 @@
 #include "models/detector/recipe.h"
 
 #include "models/detector/encoder.h"
+#include "table/normalising_scale.h"
 
 namespace askance {
 namespace {
@@ -23,33 +24,48 @@ Verdict verdict(std::initializer_list<std::pair<ViewScore, double>> weights, dou
 // The weights were chosen on half of the benchmark's tables, where the optimum is broad. The first
 // verdict is the consensus of the views. The others let one cell decide, given the rest or alone.
 std::vector<Verdict> verdicts_after_normal_rows() {
-  return {verdict({{kEncoderScore, 0.65},
-                   {kNeighbourScore, 0.1},
-                   {kExtremeCellScore, 0.05},
-                   {kCellRarityScore, 0.25},
-                   {kWorstFitScore, 0.35},
-                   {kTotalFitScore, 0.2}}),
-          verdict({{kWorstFitScore, 0.95}, {kTotalFitScore, 0.15}, {kEncoderScore, 0.1}}),
-          verdict({{kExtremeCellScore, 1}, {kEncoderScore, 0.5}}, -1)};
+  return {verdict({{kEncoderScore, 0.9},
+                   {kNeighbourScore, 0.2},
+                   {kExtremeCellScore, 0.1},
+                   {kCellRarityScore, 0.4},
+                   {kWorstFitScore, 0.1},
+                   {kTotalFitScore, 0.45}},
+                  0.7),
+          verdict({{kWorstFitScore, 0.8}, {kTotalFitScore, 0.5}, {kEncoderScore, 0.7}}, 0.3),
+          verdict({{kExtremeCellScore, 1.3}, {kWorstFitScore, 0.3}, {kEncoderScore, 0.7}}, -0.7)};
 }
 
 // Here the local views count for less, since a clump of anomalies looks ordinary to them.
 std::vector<Verdict> verdicts_among_unlabelled_rows() {
-  return {verdict({{kEncoderScore, 0.45},
-                   {kRobustEncoderScore, 0.45},
-                   {kNeighbourScore, 0.05},
-                   {kExtremeCellScore, 0.1},
-                   {kCellTailsScore, 0.05},
-                   {kWorstFitScore, 0.05},
-                   {kTotalFitScore, 0.1}}),
-          verdict({{kWorstFitScore, 0.8}, {kTotalFitScore, 0.15}, {kEncoderScore, 0.2}}),
-          verdict({{kExtremeCellScore, 1}, {kRobustEncoderScore, 0.3}})};
+  return {verdict({{kEncoderScore, 0.15},
+                   {kRobustEncoderScore, 0.75},
+                   {kNeighbourScore, 0.45},
+                   {kExtremeCellScore, 0.2},
+                   {kCellRarityScore, 0.5},
+                   {kWorstFitScore, 0.05}},
+                  0.2),
+          verdict({{kWorstFitScore, 0.5},
+                   {kTotalFitScore, 0.55},
+                   {kEncoderScore, 0.8},
+                   {kRobustEncoderScore, 0.35},
+                   {kExtremeCellScore, 0.2}},
+                  -0.2),
+          verdict({{kExtremeCellScore, 1},
+                   {kRobustEncoderScore, 0.75},
+                   {kEncoderScore, 0.1},
+                   {kCellRarityScore, 0.2}},
+                  0.35)};
 }
 
 }  // namespace
 
 Index DetectorRecipe::max_rows(Index features) {
   return std::clamp<Index>(kMaxFitCells / features, 1000, kMaxEncoderRows);
+}
+
+// A tenth of an unlabelled table may be anomalies, all at one end.
+double DetectorRecipe::scale_trim(const DetectorOptions& options) {
+  return options.contaminated ? 0.12 : NormalisingScale::kUsualTrim;
 }
 
 DetectorRecipe::DetectorRecipe(const DetectorOptions& options, Index rows, Index variables)
@@ -65,13 +81,22 @@ DetectorRecipe::DetectorRecipe(const DetectorOptions& options, Index rows, Index
   forests.max_rows = std::clamp<Index>(kMaxForestCells / variables, 128, forests.max_rows);
   forests.trees = std::clamp<Index>(kMaxTrees / variables, 6, 16);
   if (contaminated) {
-    // Anomalies vouch for each other unless a row is compared with many: about 50 here.
-    neighbours.neighbours = 6;
-    neighbours.kept_share = 0.125;
-    forests.min_leaf_rows = 6;
-    // Ranks in the top tenth may be those of anomalies, and say nothing of how far out they are.
-    trusted_share = 0.1;
-    curvature = 0.05;
+    // Anomalies vouch for each other unless a row is compared with many: about 200 here.
+    neighbours.neighbours = 12;
+    neighbours.kept_share = 0.06;
+    forests.min_leaf_rows = 10;
+    // The top ranks may all be those of anomalies, and say nothing of how far out they are.
+    trusted_share = 0.15;
+    // Three views count against whatever is uncommon, a holiday too. They flatten soon, so they
+    // order the rows but flag none by themselves.
+    for (const ViewScore view : {kRobustEncoderScore, kNeighbourScore, kCellRarityScore})
+      curvatures[view] = 0.3;
+    curvatures[kWorstFitScore] = 0.05;
+    curvatures[kExtremeCellScore] = curvatures[kTotalFitScore] = 0.02;
+    // The ordinary rows of real tables have a longer tail than their bulk suggests.
+    min_decay = 2.3;
+    // An inducing point may stand for an anomaly, so it is trusted less.
+    encoder.noise = 0.03;
   }
   if (fast) {
     cells.exact = false;

@@ -11,7 +11,6 @@ enum ViewScore : Index {
   kRobustEncoderScore,  // the same, where only well-populated regions count as known
   kNeighbourScore,      // the distance to the nearest training rows
   kExtremeCellScore,    // the cell that is furthest out in its own column
-  kCellTailsScore,      // how far out all the cells are
   kCellRarityScore,     // how seldom the cells' exact values occur
   kWorstFitScore,       // the cell that the rest of the row predicts worst
   kTotalFitScore,       // how badly all the cells are predicted
@@ -34,7 +33,7 @@ struct EncoderRecipe {
   // Up to this many rows are their own inducing points, in one cluster.
   Index max_flat_points = 256;
   // The noise of an inducing point that stands for one row.
-  double noise = 0.03;
+  double noise = 0.01;
   // The share of nearby points' own scores that is taken off, so that a sparse region is not held
   // to a dense one's bar.
   double local_share = 0.3;
@@ -42,7 +41,7 @@ struct EncoderRecipe {
   double change_distance = 2;
   // The metric whitens the scatter within this many clusters, shrunk by this much to the identity.
   Index metric_clusters = 32;
-  double metric_shrinkage = 0.05;
+  double metric_shrinkage = 0.02;
 
   // The robust encoder sets aside this share of the rows, those with the rarest cells, and has few
   // points whose noise is this times the number of rows.
@@ -72,6 +71,8 @@ struct DetectorRecipe {
 
   // The rows that a fit uses, of a table with this many features.
   static Index max_rows(Index features);
+  // The share of a column's cells, at each end, that has no say in its scale.
+  static double scale_trim(const DetectorOptions& options);
 
   // The training rows may hold anomalies, which must not shape the views.
   bool contaminated = false;
@@ -81,9 +82,10 @@ struct DetectorRecipe {
   NeighbourRecipe neighbours;
   ForestRecipe forests;  // no trees turns the view off
   std::vector<Verdict> verdicts;
-  // As ScoreMap::to_surprisal takes them.
-  double trusted_share = 0;
-  double curvature = 0.1;
+  // As ScoreMap::to_surprisal takes them. Beyond the strangest few rows in a thousand, a rank says
+  // less than the score itself.
+  double trusted_share = 0.005;
+  std::vector<double> curvatures = std::vector<double>(kViewScores, 0.1);
   // As Calibrator::with_tail takes it.
   double min_decay = 1;
 

@@ -34,7 +34,7 @@ double latest_of(std::span<const double> times) {
 // A time's position is context only, since every new row has a new one. What can be strange is its
 // hour, its weekday and how long it is since the table's main time.
 void describe_time(std::vector<Variable>& out, const ColumnModel& model, Index u, In<double> cells,
-                   Index reference) {
+                   Index reference, double trimmed_share) {
   const double latest = latest_of(cells.span(u));
   out.push_back({.kind = Kind::kTime,
                  .column = u,
@@ -53,23 +53,24 @@ void describe_time(std::vector<Variable>& out, const ColumnModel& model, Index u
                    .period = period});
   }
   if (u == reference) return;
-  out.push_back({.kind = Kind::kInterval,
-                 .column = u,
-                 .scale = NormalisingScale(differences(cells.span(u), cells.span(reference))),
-                 .other = reference});
+  out.push_back(
+      {.kind = Kind::kInterval,
+       .column = u,
+       .scale = NormalisingScale(differences(cells.span(u), cells.span(reference)), trimmed_share),
+       .other = reference});
 }
 
-std::vector<Variable> describe(const ColumnModel& model, Index u, In<double> cells,
-                               Index reference) {
+std::vector<Variable> describe(const ColumnModel& model, Index u, In<double> cells, Index reference,
+                               double trimmed_share) {
   std::vector<Variable> out;
   if (model.is_category()) {
     out.push_back({.kind = Kind::kLevel, .column = u, .levels = std::ssize(model.levels)});
   } else if (model.kind == ColumnKind::kTime) {
-    describe_time(out, model, u, cells, reference);
+    describe_time(out, model, u, cells, reference, trimmed_share);
   } else if (model.is_constant()) {
     out.push_back({.kind = Kind::kChange, .column = u, .levels = 2, .constant = model.centre});
   } else {
-    out.push_back({.column = u, .scale = NormalisingScale(cells.span(u))});
+    out.push_back({.column = u, .scale = NormalisingScale(cells.span(u), trimmed_share)});
   }
   if (model.gaps > 0)
     out.push_back({.kind = Kind::kMissing, .column = u, .levels = 2, .in_encoder = false});
@@ -146,13 +147,15 @@ void Variable::serialize(const Node& node, Index columns) {
   node.field("grace", grace);
 }
 
-Variables::Variables(const Schema& schema, In<double> cells, Index ordering, ThreadPool& pool) {
+Variables::Variables(const Schema& schema, In<double> cells, Index ordering, double trimmed_share,
+                     ThreadPool& pool) {
   for (Index u = 0; u < cells.rows && ordering < 0; ++u) {
     if (schema.used_column(u).kind == ColumnKind::kTime) ordering = u;
   }
   std::vector<std::vector<Variable>> parts(cells.rows);
-  pool.for_each(cells.rows,
-                [&](Index u) { parts[u] = describe(schema.used_column(u), u, cells, ordering); });
+  pool.for_each(cells.rows, [&](Index u) {
+    parts[u] = describe(schema.used_column(u), u, cells, ordering, trimmed_share);
+  });
   for (const std::vector<Variable>& part : parts) all_.insert(all_.end(), part.begin(), part.end());
 }
 

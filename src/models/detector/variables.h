@@ -47,7 +47,9 @@ class Variables {
  public:
   Variables() = default;
   // `cells` is a sample in random order. `ordering` is the column that orders the rows, or -1.
-  Variables(const Schema& schema, In<double> cells, Index ordering, ThreadPool& pool);
+  // `trimmed_share` is as NormalisingScale takes it.
+  Variables(const Schema& schema, In<double> cells, Index ordering, double trimmed_share,
+            ThreadPool& pool);
 
   Index size() const { return std::ssize(all_); }
   Index columns() const { return all_.back().column + 1; }

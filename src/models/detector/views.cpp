@@ -25,9 +25,7 @@ Views::Views(const Variables& variables, In<float> values, std::span<const Index
   const std::vector<Index> ordinary = without_gross_outliers(variables, own);
   if (std::ssize(ordinary) < own.cols) own = pick_columns(own, ordinary);
   cells = CellView(variables, own, recipe.cells, pool);
-  const In<float> rarities =
-      recipe.contaminated ? cells.score(variables, own).tails : View<float>();
-  encoder = EncoderView(variables, own, rarities.span(), recipe, random.fork(0), pool);
+  encoder = EncoderView(variables, own, recipe, random.fork(0), pool);
   if (kept) encoder.fit_explainer(variables, own, random.fork(1), pool);
   neighbours = NeighbourView(variables, own, recipe.neighbours, pool);
   conditional = ConditionalView(variables, own, recipe.forests, random.fork(2), pool);
@@ -48,7 +46,6 @@ void Views::score(View<float> scores, const Variables& variables, In<float> valu
   const ScratchScope scope;
   const CellView::Scores alone = cells.score(variables, values);
   soft_maximum(scores[kExtremeCellScore], alone.surprisals);
-  copy(scores.row(kCellTailsScore), alone.tails);
   copy(scores.row(kCellRarityScore), alone.rarity);
   if (conditional.empty()) return;
   const ConditionalView::Scores given = conditional.score(variables, values);

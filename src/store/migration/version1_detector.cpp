@@ -9,7 +9,7 @@ namespace askance::version1 {
 namespace {
 
 constexpr float kNovel = 40;
-constexpr Index kViews = 8;
+constexpr Index kViews = 7;
 constexpr Index kEncoderView = 0;
 constexpr Index kExtremeCellView = 3;
 

@@ -31,24 +31,32 @@ TEST(Loading, RefusesOptionsThatTheTensorsDoNotBearOut) {
   expect_refusal(forged(bytes, "GPVAE", "Oracle"), "does not know");
 }
 
+// A node of a Detector's view of the encoder.
+Node encoder_part(const Node& root, const std::string& name) {
+  return root.child("model").child("views").child("encoder").child(name);
+}
+
 TEST(Loading, RefusesAReversedRange) {
   Archive archive = Archive::from_bytes(Detector::fit(numbers(20)).detector.to_bytes());
   Matrix<float> table;
-  archive.reader().child("model").child("explainer").tensor("table", table);
+  encoder_part(archive.reader(), "explainer").tensor("table", table);
   rescale<float>(table, -1);
-  archive.writer().child("model").child("explainer").tensor("table", table);
+  encoder_part(archive.writer(), "explainer").tensor("table", table);
   expect_refusal(archive.to_bytes(), "reversed");
 }
 
-// Each cell gets its own copy of the points near it.
-TEST(Loading, RefusesMoreCellsThanAWideTableGets) {
-  constexpr Index kRows = 6;
-  constexpr Index kColumns = 14'000;
-  const auto values = Matrix<float>::packed(kRows, kColumns);
-  fill_normal<float>(values, Random(1));
-  Archive archive = Archive::from_bytes(
-      Detector::fit(Table::from_rows(values.data, kRows, kColumns)).detector.to_bytes());
-  archive.writer().child("model").child("groups").child("0").entries("cells", values.top(5));
+// Each cluster gets its own factor of the points near it, so a small file could ask for gigabytes.
+TEST(Loading, RefusesMoreClustersThanMemoryAllows) {
+  constexpr Index kPoints = 1000;
+  Archive archive = Archive::from_bytes(Detector::fit(numbers(20)).detector.to_bytes());
+  Matrix<float> points;
+  encoder_part(archive.reader(), "local").items("groups")[0].tensor("points", points);
+  points = Matrix<float>(kPoints, points.cols);
+  const Node group = encoder_part(archive.writer(), "local").child("groups").child("0");
+  group.tensor("points", points);
+  group.tensor("centres", points);
+  group.set("counts", std::vector<Index>(kPoints, 1));
+  group.set("local_points", kPoints);
   expect_refusal(archive.to_bytes(), "do not add up");
 }
 

@@ -82,7 +82,7 @@ TEST_P(EveryModel, AnswersForARowWhateverItsBatch) {
   }
 }
 
-TEST_P(EveryModel, TakesNoRowsButRefusesAbsentColumnsAndInfinities) {
+TEST_P(EveryModel, TakesNoRowsAndInfinitiesButRefusesAbsentColumns) {
   EXPECT_NO_THROW(answers(model(), rows.select({})));
   Table lacking(rows.rows());
   for (const Column& column : rows.columns()) {
@@ -90,7 +90,7 @@ TEST_P(EveryModel, TakesNoRowsButRefusesAbsentColumnsAndInfinities) {
   }
   EXPECT_THROW(answers(model(), lacking), InputError);
   lacking.add("b", std::vector<double>(rows.rows(), INFINITY));
-  EXPECT_THROW(answers(model(), lacking), InputError);
+  EXPECT_TRUE(std::isfinite(answers(model(), lacking)[0]));
 }
 
 TEST_P(EveryModel, RefusesToBeAnotherKind) {

@@ -34,8 +34,10 @@ def test_a_row_ignores_the_rest_of_its_batch(model):
 
 def test_the_model_depends_on_the_seed_and_not_on_threads_or_library(model):
     again = fit(clone(model).set_params(n_jobs=2), pl.from_pandas(FRAME), TARGET)
-    assert again.__getstate__()["_model"] == model.__getstate__()["_model"]
     np.testing.assert_array_equal(outputs(again, pa.table(FRAME)), outputs(model, FRAME))
+    if hasattr(model, "reconstruct"):  # it saves the library's own types, to give rows back in
+        again = fit(clone(model).set_params(n_jobs=2), FRAME, TARGET)
+    assert again.__getstate__()["_model"] == model.__getstate__()["_model"]
 
 
 @each_small
