@@ -12,8 +12,8 @@ struct CrossValidatedMembers {
 };
 
 // Trains a copy of each of the plan's members on each fold, and has it predict the rows left out.
-CrossValidatedMembers cross_validate(const Examples& examples, std::span<const FeatureInfo> info, const ClassPlan& plan,
-                                     std::span<const double> class_shares, Random random,
-                                     ThreadPool& pool);
+CrossValidatedMembers cross_validate(const Examples& examples, std::span<const FeatureInfo> info,
+                                     const ClassPlan& plan, std::span<const double> class_shares,
+                                     Random random, ThreadPool& pool);
 
 }  // namespace askance

@@ -41,7 +41,8 @@ void serialize(const Node& node, ClassifierOptions& options) {
 
 void check_labels(std::span<const double> labels, Index rows) {
   check_target(labels, rows);
-  const auto bad = std::ranges::find_if(labels, [](double y) { return y < 0 || y > std::floor(y); });
+  const auto bad =
+      std::ranges::find_if(labels, [](double y) { return y < 0 || y > std::floor(y); });
   if (bad == labels.end()) return;
   throw InputError(sentence("the target of ", row_name(bad - labels.begin()), " is ", *bad,
                             ", which is not the position of a class"));
@@ -56,8 +57,9 @@ void FittedClassifier::serialize(const Node& node, ThreadPool& /*pool*/) {
   for (const Index rank : ranks) require_between("a class's rank", rank, 0, classes() - 1);
   neighbours.serialize(node.child("neighbours"), inputs.shape());
   const Index extended = inputs.shape().features + neighbours.width();
-  node.list("members", members, kMaxMembers,
-            [&](const Node& item, ClassMember& member) { member.serialize(item, inputs.shape(), extended); });
+  node.list("members", members, kMaxMembers, [&](const Node& item, ClassMember& member) {
+    member.serialize(item, inputs.shape(), extended);
+  });
   require(!members.empty(), "the model file is damaged: it has no members");
   calibration.serialize(node.child("calibration"), std::ssize(members), classes());
   label_ranks.serialize(node.child("label_ranks"), classes());
@@ -112,8 +114,9 @@ std::vector<std::string> Classifier::classes() const { return own(fitted_).optio
 
 Array Classifier::predict_proba(const Table& rows, const Runtime& runtime) const {
   Array out = checked_array(rows.rows(), 1, own(fitted_).classes());
-  for_rows(own(fitted_), rows, runtime,
-           [&](Index row, std::span<const double> chances) { std::ranges::copy(chances, out[row]); });
+  for_rows(own(fitted_), rows, runtime, [&](Index row, std::span<const double> chances) {
+    std::ranges::copy(chances, out[row]);
+  });
   return out;
 }
 
@@ -194,7 +197,8 @@ std::vector<ClassMemberSummary> Classifier::members() const {
   std::vector<ClassMemberSummary> out;
   double total = 0;
   for (const ClassMember& member : self.members) {
-    out.push_back({member.name, self.calibration.weight(std::ssize(out)), member.validation_log_loss});
+    out.push_back(
+        {member.name, self.calibration.weight(std::ssize(out)), member.validation_log_loss});
     total += out.back().weight;
   }
   for (ClassMemberSummary& member : out) member.weight /= total > 0 ? total : 1;

@@ -57,8 +57,8 @@ std::vector<Interval> densest_cells(std::span<const double> edges, Index kept, d
   std::vector<std::pair<double, Index>> cells;  // width and position
   for (Index cell = 0; cell + 1 < std::ssize(edges); ++cell) {
     const double width = edges[cell + 1] - edges[cell];
-    const auto sharing =
-        std::max<Index>(std::ssize(std::ranges::equal_range(edges, edges[cell])), 1);
+    const auto [low, high] = std::equal_range(edges.begin(), edges.end(), edges[cell]);
+    const auto sharing = std::max<Index>(high - low, 1);
     cells.emplace_back(width > 0 ? width : spacing / static_cast<double>(sharing), cell);
   }
   std::ranges::sort(cells);

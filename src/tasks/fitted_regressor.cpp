@@ -92,7 +92,7 @@ std::vector<double> measure_importances(const FittedRegressor& model, const Tabl
   const View<double> cells = sample.cells(0, sample.rows());
   const View<double> others = scratch_copy(cells);
   for (Index r = 0; r < others.rows; ++r)
-    std::ranges::rotate(others.span(r), others.span(r).begin() + 1);
+    std::rotate(others[r], others[r] + 1, others[r] + others.cols);
   const auto distance = [](const Mixture<double>& a, const Mixture<double>& b) {
     const View<double> values = scratch<double>(1, a.cols());
     MixtureDistance<double>{values[0], a, b}.run();

@@ -143,7 +143,7 @@ FittedEnsemble fit_ensemble(Examples examples, const ByRelation<std::vector<Tria
     recipe.learner(family.kind)->finish(own, job.examples, pool);
     // Each kind goes on from the fold where the last one stopped, so that all rows are learned
     // from.
-    std::ranges::rotate(own, own.begin() + kept % std::ssize(own));
+    std::rotate(own.begin(), own.begin() + kept % std::ssize(own), own.end());
     own.resize(std::clamp<Index>(std::lround(std::ranges::max(family.weights) / recipe.copy_weight),
                                  1, std::ssize(own)));
     kept += std::ssize(own);

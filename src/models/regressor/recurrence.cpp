@@ -52,8 +52,8 @@ Recurrence::Recurrence(const WordedTable& table, std::span<const double> standar
     if (end - first == 1) continue;
     // Did a record's first row foretell its second? As in Cohen's kappa, that counts only as far as
     // any other row would not have, since most targets may be one value.
-    const double luck = static_cast<double>(std::ranges::equal_range(targets, target).size()) /
-                        static_cast<double>(targets.size());
+    const auto [low, high] = std::equal_range(targets.begin(), targets.end(), target);
+    const double luck = static_cast<double>(high - low) / static_cast<double>(targets.size());
     repeated += 1 - luck;
     copied += (agrees(first[1]) && groups[first[1].second] == groups[first->second] ? 1 : 0) - luck;
   }
