@@ -10,6 +10,8 @@ namespace askance {
 namespace {
 
 constexpr Index kMaxLoadedRows = 1024;
+// A background row has the cells of at least so many rows.
+constexpr Index kMinStratumRows = 4;
 // A table of up to so many columns has one in each block.
 constexpr Index kFirstBlocks = 192;
 // Enough to reach a single column among 50,000.
@@ -72,24 +74,38 @@ std::vector<double> permutation_importances(In<double> cells, In<double> others,
   return shares;
 }
 
-Attributor::Attributor(In<double> cells, const Predict& predict, Index count) {
+Attributor::Attributor(In<double> cells, const Schema& schema, const Predict& predict,
+                       Index count) {
   const ScratchScope scope;
-  const View<double> predictions = scratch<double>(1, cells.cols);
+  const View<double> predictions = scratch<double>(2, cells.cols);
   predict(cells, predictions[0]);
   std::vector<Index> order(cells.cols);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](Index i) { return predictions[0][i]; });
-  // From each stratum, the row that is nearest to its mean.
-  std::vector<Index> picks(std::min(count, cells.cols));
+  std::vector<Index> picks(std::clamp<Index>(cells.cols / kMinStratumRows, 1, count));
+  const auto stratum = [&](Index k) {
+    return std::span(order.begin() + k * cells.cols / std::ssize(picks),
+                     order.begin() + (k + 1) * cells.cols / std::ssize(picks));
+  };
+  const View<double> swapped = scratch_like(cells);
   for (Index k = 0; k < std::ssize(picks); ++k) {
-    const std::span stratum(order.begin() + k * cells.cols / std::ssize(picks),
-                            order.begin() + (k + 1) * cells.cols / std::ssize(picks));
-    double mean = 0;
-    for (const Index i : stratum) mean += predictions[0][i] / static_cast<double>(stratum.size());
-    picks[k] =
-        std::ranges::min(stratum, {}, [&](Index i) { return std::abs(predictions[0][i] - mean); });
+    const std::span<Index> rows = stratum(k);
+    for (Index u = 0; u < schema.used_count(); ++u) {
+      for (Index r = 0; r < std::ssize(rows); ++r)
+        copy_column(swapped.col_range(rows[r], 1),
+                    cells.col_range(rows[(r + u) % std::ssize(rows)], 1), schema, u);
+    }
   }
-  background_ = Matrix<double>(picked_columns<double>(cells, picks));
+  // From each stratum, the new row that is nearest to the mean of the true ones.
+  predict(swapped, predictions[1]);
+  for (Index k = 0; k < std::ssize(picks); ++k) {
+    double mean = 0;
+    for (const Index i : stratum(k))
+      mean += predictions[0][i] / static_cast<double>(stratum(k).size());
+    picks[k] = std::ranges::min(stratum(k), {},
+                                [&](Index i) { return std::abs(predictions[1][i] - mean); });
+  }
+  background_ = Matrix<double>(picked_columns<double>(swapped, picks));
 }
 
 double Attributor::baseline(const Predict& predict) const {

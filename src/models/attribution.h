@@ -17,11 +17,11 @@ class Attributor {
   using Predict = std::function<void(In<double> cells, double* out)>;
 
   Attributor() = default;
-  // Keeps `count` of the given rows, spread evenly over the order of their predictions, so that the
-  // background's mean is near the mean of all.
-  Attributor(In<double> cells, const Predict& predict, Index count);
+  // Makes up to `count` rows, spread evenly over the order of the given rows' predictions, so that
+  // the background's mean is near the mean of all. Each takes its cells from several rows with like
+  // predictions (data swapping), so a model file reveals no row.
+  Attributor(In<double> cells, const Schema& schema, const Predict& predict, Index count);
 
-  Index stored_rows() const { return background_.cols; }
   double baseline(const Predict& predict) const;
   // `row` is (cells, 1), and `parts` gets an entry for each used column.
   void explain(double* parts, In<double> row, const Schema& schema, const Predict& predict) const;

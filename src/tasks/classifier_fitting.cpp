@@ -121,8 +121,8 @@ Attributor choose_background(const FittedClassifier& self, const Table& table,
         out[i] += static_cast<double>(rank) * chances[rank][i];
     }
   };
-  return {WordedTable(self.map.schema(), table.select(rows)).cells(0, std::ssize(rows)), mean_rank,
-          kBackgroundRows};
+  return {WordedTable(self.map.schema(), table.select(rows)).cells(0, std::ssize(rows)),
+          self.map.schema(), mean_rank, kBackgroundRows};
 }
 
 // `clean` has the held-out chances of the `trained` rows. The model has not seen the others.

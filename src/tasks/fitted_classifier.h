@@ -20,7 +20,7 @@ struct FittedClassifier : Fitted {
   std::string kind() const override { return "Classifier"; }
   void serialize_options(const Node& node) override { askance::serialize(node, options); }
   void serialize(const Node& node, ThreadPool& pool) override;
-  Index stored_rows() const override { return neighbours.stored_rows() + attributor.stored_rows(); }
+  Index stored_rows() const override { return neighbours.stored_rows(); }
 
   // Returns the surprise of each row's own label.
   Scored fit(const Dataset& data, ThreadPool& pool);

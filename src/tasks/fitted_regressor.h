@@ -18,9 +18,7 @@ struct FittedRegressor : FittedPredictor {
   void serialize_options(const Node& node) override;
   void serialize(const Node& node, ThreadPool& pool) override;
 
-  Index stored_rows() const override {
-    return ensemble.stored_rows() + familiarity.stored_rows() + attributor.stored_rows();
-  }
+  Index stored_rows() const override { return ensemble.stored_rows() + familiarity.stored_rows(); }
 
   Index components() const override { return ensemble.components() + 1 + recurrence.components(); }
   void predict(In<double> cells, const Prediction& out) const override;

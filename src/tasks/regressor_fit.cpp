@@ -209,7 +209,8 @@ void FittedRegressor::fit(const Dataset& given, const MemberDelegate& delegate, 
 
   const WordedTable sample(
       map.schema(), data.table.select(training.draw(recipe.background_candidates, random.fork(8))));
-  attributor = Attributor(sample.cells(0, sample.rows()), mean_function(), recipe.background_rows);
+  attributor = Attributor(sample.cells(0, sample.rows()), map.schema(), mean_function(),
+                          recipe.background_rows);
   importances = measure_importances(*this, data.table, random.fork(9), pool);
 }
 
