@@ -196,9 +196,15 @@ void execute(const Multiply<T>& op) {
         const Index from = op.b.shape == Shape::kLower ? std::max(depth, col) : depth;
         Index to = std::min(b.rows, depth + kDepth);
         if (op.b.shape == Shape::kUpper) to = std::min(to, col + kWidth);
-        multiply_panel_of<kBlockVectors>(ceil_div(op.out.cols - col, kLanes<T>), p,
-                                         op.lower_only ? std::max(band, col) : band, end, col, from,
-                                         to);
+        const Index vectors = ceil_div(op.out.cols - col, kLanes<T>);
+        Index row = op.lower_only ? std::max(band, col) : band;
+        // The first rows of a wide panel end half way across it, at the diagonal.
+        if (op.lower_only && kBlockVectors > 2 && vectors > 2 && row < col + 2 * kLanes<T>) {
+          const Index narrow_end = std::min(end, col + 2 * kLanes<T>);
+          multiply_panel<2>(p, row, narrow_end, col, from, to);
+          row = std::max(row, narrow_end);
+        }
+        multiply_panel_of<kBlockVectors>(vectors, p, row, end, col, from, to);
       }
     }
     p.accumulate = true;

@@ -55,4 +55,11 @@ class ThreadPool {
   std::atomic<bool> cancelled_ = false;
 };
 
+// `for_each` for code that is also called without a pool.
+template <class Task>
+void for_each(ThreadPool* pool, Index count, const Task& task) {
+  if (pool != nullptr) return pool->for_each(count, task);
+  for (Index i = 0; i < count; ++i) task(i);
+}
+
 }  // namespace askance

@@ -1,7 +1,7 @@
 #include "nn/network.h"
 
 #include "compute/arithmetic.h"
-#include "compute/product.h"
+#include "compute/shared_product.h"
 
 namespace askance {
 
@@ -30,11 +30,11 @@ void Network<T>::initialise(Random random, double gain, double last_gain) const 
 }
 
 template <class T>
-typename Network<T>::Trace Network<T>::forward(In<T> x, std::optional<Random> random) const {
-  Trace trace{scratch_records<Step>(layers_.size()), {}};
+typename Network<T>::Trace Network<T>::forward(In<T> x, std::optional<Random> random, ThreadPool* pool) const {
+  Trace trace{scratch_records<Step>(layers_.size()), {}, pool};
   for (Index i = 0; i < depth(); ++i) {
     const View<T> out = scratch<T>(weights(i).rows, x.cols);
-    multiply(out, weights(i), x);
+    share_product<T>({out, weights(i), x}, pool);
     trace.steps[i].input = x;
     if (i + 1 == depth()) {
       AffineRows<T>{out, out, nullptr, bias(i)[0]}.run();
@@ -57,10 +57,10 @@ View<T> Network<T>::backward(const Trace& trace, View<T> d_output, const Tensors
     const auto [input, slopes] = trace.steps[i];
     const View<T> d_input = adds_input(i) ? scratch_copy(d_output) : scratch_like(input);
     if (slopes) Hadamard<T>{d_output, d_output, slopes}.run();
-    add_product(gradient[layers_[i].weights], d_output, transposed(input));
+    share_product<T>({gradient[layers_[i].weights], d_output, transposed(input), 1, true}, trace.pool);
     AddRowDots<T>{gradient[layers_[i].bias][0], d_output}.run();
     if (i == 0 && !want_input) return {};
-    Multiply<T>{d_input, transposed(weights(i)), d_output, 1, adds_input(i)}.run();
+    share_product<T>({d_input, transposed(weights(i)), d_output, 1, adds_input(i)}, trace.pool);
     d_output = d_input;
   }
   return d_output;

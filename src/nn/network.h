@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "compute/network_rows.h"
+#include "compute/thread_pool.h"
 #include "train/parameters.h"
 
 namespace askance {
@@ -29,6 +30,7 @@ class Network {
   struct Trace {
     std::span<Step> steps;
     View<T> output;
+    ThreadPool* pool = nullptr;
   };
 
   Network(Parameters<T>& parameters, const std::string& name, NetworkShape shape);
@@ -40,8 +42,8 @@ class Network {
   // Normal weights of variance gain / inputs, with the last layer's own gain.
   void initialise(Random random, double gain, double last_gain) const;
 
-  // Dropout applies only when `random` is given.
-  Trace forward(In<T> x, std::optional<Random> random = {}) const;
+  // Dropout applies only when `random` is given. A pool shares the large products of both passes.
+  Trace forward(In<T> x, std::optional<Random> random = {}, ThreadPool* pool = nullptr) const;
   // Returns the adjoint of x, if that is wanted.
   View<T> backward(const Trace& trace, View<T> d_output, const Tensors<T>& gradient,
                    bool want_input = true) const;

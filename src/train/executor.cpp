@@ -40,7 +40,8 @@ double Executor<T>::evaluate(std::span<const Index> rows, Random random, ThreadP
     double value = 0;
     for (Index first = shard * size; first < batch; first += shards_.rows * size) {
       const ScratchScope tile_scope;
-      const Tile tile{rows.subspan(first, std::min(size, batch - first)), first, batch, random};
+      const Tile tile{rows.subspan(first, std::min(size, batch - first)), first, batch, random,
+                      &pool};
       value += objective_.accumulate(tile, split(shards_.row(shard)));
     }
     values_[shard] = value;

@@ -14,6 +14,7 @@ struct Tile {
   Index position;               // of its first row in the batch
   Index batch;
   Random random;  // of the step
+  ThreadPool* pool = nullptr;  // whose idle threads may help with a large product
 
   Index size() const { return std::ssize(rows); }
 };

@@ -11,6 +11,9 @@ namespace {
 // For each feature. Zhao, Song and Ermon weight the discrepancy by 1,000 on 784 pixels; that weight
 // on a narrow table would drown the likelihood.
 constexpr double kDiscrepancyWeight = 1000.0 / 784;
+// Each tile reads all the parameters and adds to their gradient. Beyond this many, both leave the
+// cache, so tiles are larger and share their products instead.
+constexpr Index kCachedParameters = Index{1} << 17;
 
 template <class T>
 std::unique_ptr<Encoder<T>> make_encoder(Parameters<T>& parameters, AutoencoderKind kind,
@@ -102,7 +105,7 @@ void VariationalAutoencoder<T>::set_rows(RowStore<T> features, RowStore<T> obser
 template <class T>
 Index VariationalAutoencoder<T>::tile_rows() const {
   if (kind_ == AutoencoderKind::kInfoVae) return 256;
-  return batch_ >= 256 ? 64 : 32;
+  return batch_ > 128 || parameters_.learned().cols > kCachedParameters ? 64 : 32;
 }
 
 template <class T>
@@ -119,7 +122,7 @@ double VariationalAutoencoder<T>::accumulate(const Tile& tile, const Tensors<T>&
 
   const auto pass = encoder_->forward(x);
   LatentDraw<T>{z, bound[0], pass.q.mean, pass.q.deviation, noise, penalty}.run();
-  const auto decoded = decoder_.forward(z);
+  const auto decoded = decoder_.forward(z, {}, tile.pool);
   likelihood_.evaluate(decoded.output,
                        observations_.rows() > 0 ? observations_.gather(tile.rows) : x, bound[0]);
   double value = share * dot<T>(bound);

@@ -80,7 +80,8 @@ View<T> InnerLayer<T>::mix(In<T> h, In<T> draws) const {
 }
 
 template <class T>
-typename InnerLayer<T>::Trace InnerLayer<T>::forward(In<T> h, Index samples, In<T> noise) const {
+typename InnerLayer<T>::Trace InnerLayer<T>::forward(In<T> h, Index samples, In<T> noise,
+                                                     ThreadPool* pool) const {
   const Index pairs = pair_count(samples);
   const Index n = h.cols / samples;
   Trace trace{whitening_.forward(h),
@@ -94,7 +95,9 @@ typename InnerLayer<T>::Trace InnerLayer<T>::forward(In<T> h, Index samples, In<
   const View<T> a = trace.features.a;
   trace.prior = pair_covariance<T>(shape_.kernel.family, trace.features.kernel.scaled, samples);
   multiply(trace.draws, p_[mean_], a);
-  for (Index r = 0; r < outputs(); ++r) {
+  // A diagonal posterior's outputs are too little work to share, and take turns in one buffer.
+  trace.pool = shape_.diagonal ? nullptr : pool;
+  for_each(trace.pool, outputs(), [&](Index r) {
     const View<T> changed = shape_.diagonal ? trace.changes : part_of(trace.changes, r);
     if (shape_.diagonal) {
       AffineRows<T>{changed, a, p_[change_][r]}.run();
@@ -107,7 +110,7 @@ typename InnerLayer<T>::Trace InnerLayer<T>::forward(In<T> h, Index samples, In<
     CorrelatedDraw<T>{trace.draws[r], covariance, noise[r], samples,
                       static_cast<T>(shape_.sample_jitter)}
         .run();
-  }
+  });
   trace.output = mix(h, trace.draws);
   return trace;
 }
@@ -127,10 +130,11 @@ View<T> InnerLayer<T>::backward(const Trace& trace, In<T> d_output,
   add_product(gradient[mean_], d_draws, a_turned);
   multiply(d_a, transposed(p_[mean_]), d_draws);
 
-  const View<T> w = scratch_like(trace.prior.values);
-  const View<T> d_prior = scratch_zeros<T>(w.rows, w.cols);
-  const View<T> weighted = scratch_like(a);
-  for (Index r = 0; r < outputs(); ++r) {
+  const View<T> d_covariances = scratch_like(trace.factors);
+  for_each(trace.pool, outputs(), [&](Index r) {
+    const ScratchScope scope;
+    const View<T> w = d_covariances.row_range(r * pairs, pairs);
+    const View<T> weighted = scratch_like(a);
     CorrelatedDrawAdjoint<T>{w,
                              d_draws[r],
                              trace.factors.row_range(r * pairs, pairs),
@@ -138,17 +142,19 @@ View<T> InnerLayer<T>::backward(const Trace& trace, In<T> d_output,
                              samples,
                              static_cast<T>(shape_.sample_jitter)}
         .run();
-    add(d_prior, w);
     MixSamples<T>{weighted, a, w, samples}.run();
-    if (shape_.diagonal) {
-      AddRowDots<T>{gradient[spread_][r], weighted, a}.run();
-      const View<T> twice = scratch<T>(1, size());
-      Combine<T>{twice, p_[change_].row(r), 2}.run();
-      AffineRows<T>{d_a, weighted, twice[0], nullptr, true}.run();
-    } else {
-      add_lower_product(part_of(gradient[spread_], r), weighted, a_turned);
-      MixSamples<T>{d_a, part_of(trace.changes, r), w, samples, 2, true}.run();
-    }
+    if (!shape_.diagonal)
+      return add_lower_product(part_of(gradient[spread_], r), weighted, a_turned);
+    AddRowDots<T>{gradient[spread_][r], weighted, a}.run();
+    const View<T> twice = scratch<T>(1, size());
+    Combine<T>{twice, p_[change_].row(r), 2}.run();
+    AffineRows<T>{d_a, weighted, twice[0], nullptr, true}.run();
+  });
+  const View<T> d_prior = scratch_zeros<T>(pairs, d_covariances.cols);
+  for (Index r = 0; r < outputs(); ++r) {
+    const View<T> w = d_covariances.row_range(r * pairs, pairs);
+    add(d_prior, w);
+    if (!shape_.diagonal) MixSamples<T>{d_a, part_of(trace.changes, r), w, samples, 2, true}.run();
   }
   const View<T> scaled = trace.features.kernel.scaled;
   const View<T> d_scaled = scratch_zeros<T>(scaled.rows, scaled.cols);

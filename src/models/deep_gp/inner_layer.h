@@ -34,6 +34,7 @@ class InnerLayer {
     View<T> factors;      // of the covariances, stacked
     View<T> draws;        // f
     View<T> output;
+    ThreadPool* pool = nullptr;  // whose idle threads may take some of the outputs
   };
 
   InnerLayer(Parameters<T>& parameters, const std::string& name, const InnerShape& shape);
@@ -50,7 +51,7 @@ class InnerLayer {
   double finish(Index part, ThreadPool& pool, double weight, const Tensors<T>& gradient) const;
 
   // `samples` columns at a time are drawn jointly; 1 draws each by itself.
-  Trace forward(In<T> h, Index samples, In<T> noise) const;
+  Trace forward(In<T> h, Index samples, In<T> noise, ThreadPool* pool = nullptr) const;
   View<T> backward(const Trace& trace, In<T> d_output, const Tensors<T>& gradient) const;
 
   // h + mixing' draws

@@ -155,7 +155,8 @@ View<T> DeepGpStack<T>::draw_noise(const Tile& tile) const {
 }
 
 template <class T>
-typename DeepGpStack<T>::Trace DeepGpStack<T>::forward(In<T> row, In<T> noise) const {
+typename DeepGpStack<T>::Trace DeepGpStack<T>::forward(In<T> row, In<T> noise,
+                                                       ThreadPool* pool) const {
   const Index n = row.cols;
   const Index samples = recipe_.samples;
   const View<T> y = scratch<T>(1, samples * n);
@@ -169,7 +170,7 @@ typename DeepGpStack<T>::Trace DeepGpStack<T>::forward(In<T> row, In<T> noise) c
     steps[i].input_cols = h.cols;
     if (const auto* inner = std::get_if<InnerLayer<T>>(&hidden_[i])) {
       steps[i].inner = inner->forward(h, recipe_.joint ? h.cols / n : 1,
-                                      noise.row_range(first, inner->outputs()));
+                                      noise.row_range(first, inner->outputs()), pool);
       h = steps[i].inner.output;
     } else {
       steps[i].latent = std::get<LatentLayer<T>>(hidden_[i])
@@ -197,7 +198,7 @@ template <class T>
 double DeepGpStack<T>::accumulate(const Tile& tile, const Tensors<T>& gradient) const {
   const Index n = tile.size();
   const auto [steps, output, y, d_terms, row_terms] =
-      forward(rows_->gather(tile.rows), draw_noise(tile));
+      forward(rows_->gather(tile.rows), draw_noise(tile), tile.pool);
   const double unit = static_cast<double>(rows()) / total_weight_ / static_cast<double>(tile.batch);
   const View<T> row_shares = scratch<T>(1, n);
   for (Index i = 0; i < n; ++i)

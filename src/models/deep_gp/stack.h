@@ -92,7 +92,7 @@ class DeepGpStack final : public Objective<T> {
   LogRatio log_ratio() const {
     return recipe_.importance_weighted ? LogRatio::kSampled : LogRatio::kExpected;
   }
-  Trace forward(In<T> row, In<T> noise) const;
+  Trace forward(In<T> row, In<T> noise, ThreadPool* pool = nullptr) const;
   // Minus `weight` times the KL terms. Completes the gradient.
   double finish(ThreadPool& pool, double weight, const Tensors<T>& gradient) const;
   bool prepare_collapsed(ThreadPool& pool);

@@ -98,7 +98,7 @@ class DeepKernelGp final : public Objective<T> {
 
   Parameters<T>& parameters() override { return parameters_; }
   Index rows() const override { return std::ssize(fold_->training); }
-  Index tile_rows() const override { return 128; }
+  Index tile_rows() const override { return 64; }
   bool prepare(ThreadPool& pool) override { return gp_.prepare(pool); }
   double accumulate(const Tile& tile, const Tensors<T>& gradient) const override;
   double finish(ThreadPool& pool, const Tensors<T>& gradient) override;

@@ -2,6 +2,7 @@
 
 #include "compute/random.h"
 #include "compute/require.h"
+#include "compute/shared_product.h"
 #include "window.h"
 
 namespace askance {
@@ -92,6 +93,19 @@ OPERATION_TEST(AProductsColumnIgnoresTheOthers) {
   multiply<T>(all, a, b);
   multiply<T>(alone, a, b.col_range(cols - 1, 1));
   for (Index r = 0; r < rows; ++r) EXPECT_EQ(alone[r][0], all[r][cols - 1]);
+}
+
+TEST(Operation, ASharedProductHasTheBitsOfAWholeOne) {
+  ThreadPool pool({.threads = 3});
+  const Window<float> a(300, 300), b(300, 300);
+  for (const bool turned : {false, true}) {
+    Matrix<float> whole(300, 300);
+    Matrix<float> shared(300, 300);
+    const Factor<float> left(a, turned, Shape::kFull);
+    multiply<float>(whole, left, transposed<float>(b));
+    share_product<float>({shared, left, transposed<float>(b)}, &pool);
+    for (Index r = 0; r < 300; ++r) EXPECT_TRUE(std::ranges::equal(whole.span(r), shared.span(r)));
+  }
 }
 
 OPERATION_TEST(Transpose) {
