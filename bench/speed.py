@@ -1,6 +1,7 @@
 """Askance beside its peers, in one run on the same cores. Each time is the best of a few.
 
-python speed.py [gpvae] [deep_gp] [gpytorch] [detector] [predictions] [regressor] [pol] [start]
+python speed.py [gpvae] [deep_gp] [gpytorch] [detector] [width] [predictions] [regressor]
+                [pol] [start]
 """
 
 import argparse
@@ -8,6 +9,7 @@ import os
 import re
 import subprocess
 import sys
+import warnings
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -114,35 +116,42 @@ def gpytorch(options: argparse.Namespace) -> None:
         report(f"Step of {layers} GP layers", ours, "GPyTorch", theirs)
 
 
+def related_rows(rows: int, columns: int) -> protocol.Array:
+    """Every column can be predicted from the others, so each gets its whole forest."""
+    random = np.random.default_rng(0)
+    causes = random.standard_normal((rows, max(2, columns // 4)))
+    mixed = causes @ random.standard_normal((causes.shape[1], columns))
+    return np.tanh(mixed) + 0.2 * random.standard_normal((rows, columns))
+
+
 def detector(_: argparse.Namespace) -> None:
     from sklearn.ensemble import IsolationForest
-    from sklearn.neighbors import NearestNeighbors
 
     for columns in (10, 30, 60):
-        train, rows = np.split(normal_rows(220_000, columns), [20_000])
-        model, forest = askance.Detector().fit(train), IsolationForest(n_jobs=-1).fit(train)
-        neighbours = NearestNeighbors(n_jobs=-1).fit(train)
-        ours, what = seconds(model.anomaly_score, rows), f"Detector, 200,000 x {columns}"
-        report(what, ours, "IsolationForest", seconds(forest.score_samples, rows), "s")
-        report(what, ours, "5 neighbours", 20 * seconds(neighbours.kneighbors, rows[:10_000]), "s")
-        report(
-            f"Explaining 200,000 x {columns}", seconds(model.explain, rows), "scoring", ours, "s"
-        )
-    forest.set_params(n_jobs=None)
-    one = [
-        1000 * seconds(score, rows[:1], repeats=200)
-        for score in (model.anomaly_score, forest.score_samples)
-    ]
-    report("Detector, one row of 60", one[0], "IsolationForest", one[1])
-    train = rows[:25_000]
-    theirs = min(seconds(IsolationForest(n_jobs=jobs).fit, train) for jobs in (None, -1))
-    report(
-        "Detector fit, 25,000 x 60",
-        seconds(askance.Detector().fit, train),
-        "IsolationForest",
-        theirs,
-        "s",
-    )
+        train, rows = np.split(related_rows(225_000, columns), [25_000])
+        forest = IsolationForest(n_jobs=-1).fit(train)
+        fitting = min(seconds(IsolationForest(n_jobs=jobs).fit, train) for jobs in (None, -1))
+        scoring = seconds(forest.score_samples, rows)
+        one = 1000 * seconds(forest.set_params(n_jobs=None).score_samples, rows[:1])
+        for effort in ("default", "fast"):
+            model, name = askance.Detector(effort=effort), f"{effort} Detector"
+            for what, ours, theirs, unit in (
+                ("Fitting a {}, 25,000", seconds(model.fit, train), fitting, "s"),
+                ("Scoring by a {}, 200,000", seconds(model.anomaly_score, rows), scoring, "s"),
+                ("Scoring by a {}, 1", 1000 * seconds(model.anomaly_score, rows[:1]), one, "ms"),
+            ):
+                report(f"{what.format(name)} x {columns}", ours, "IsolationForest", theirs, unit)
+
+
+def width(_: argparse.Namespace) -> None:
+    """Ten times the columns of 200 rows. The last column is how many times longer that takes."""
+    jobs = {
+        "Fitting a fast Regressor": lambda x: askance.Regressor("fast").fit(x, x[:, 0] + x[:, 1]),
+        "Fitting a Detector and scoring": lambda x: askance.Detector().fit(x).anomaly_score(x),
+    }
+    for name, job in jobs.items():
+        narrow, wide = (seconds(job, normal_rows(200, n), repeats=2) for n in (1000, 10_000))
+        report(f"{name}, 1,000 columns", narrow, "10,000 columns", wide, "s")
 
 
 def predictions(_: argparse.Namespace) -> None:
@@ -185,28 +194,19 @@ def start(_: argparse.Namespace) -> None:
 
 
 def regressor(_: argparse.Namespace) -> None:
-    import regression_peers as peers
+    """Processor time to fit and predict every third real table, on one core."""
+    import table_peers
+    import tables
 
-    totals = np.zeros(4)
-    for name in protocol.names("regression"):
-        x, y, *_rest = peers.standardised_split("full", name, 0)
-        large = len(y) > 10_000
-        totals += [
-            seconds(askance.Regressor().fit, x, y, repeats=1) if large else 0,
-            seconds(peers.fit_lightgbm, x, y, 0, 0, repeats=1) if large else 0,
-            seconds(askance.Regressor("fast").fit, x, y, repeats=1),
-            seconds(peers.fit_mdn, x, y, 0, repeats=1),
-        ]
-    report(
-        "Regressor fit, the sets above 10,000 rows", totals[0], "LightGBM quantiles", totals[1], "s"
-    )
-    report(
-        'Regressor fit with effort="fast", all sets',
-        totals[2],
-        "mixture density network",
-        totals[3],
-        "s",
-    )
+    def ours(effort: str, train: Any, test: Any) -> None:
+        model = askance.Regressor(effort, n_jobs=1).fit(train.iloc[:, :-1], train.iloc[:, -1])
+        model.predict_distribution(test.iloc[:, :-1]).quantile(tables.LEVELS)
+
+    splits = [tables.split(name, "random") for name in tables.names("tables/values")[::3]]
+    for effort, peer in (("default", "catboost"), ("fast", "lightgbm")):
+        own = sum(seconds(ours, effort, *split, repeats=1) for split in splits)
+        theirs = sum(seconds(table_peers.value_methods(*s)[peer], repeats=1) for s in splits)
+        report(f"A {effort} Regressor on {len(splits)} real tables", own, peer, theirs, "s")
 
 
 def pol(_: argparse.Namespace) -> None:
@@ -224,7 +224,7 @@ def pol(_: argparse.Namespace) -> None:
 def main() -> None:
     suites = {
         suite.__name__: suite
-        for suite in (gpvae, deep_gp, gpytorch, detector, predictions, regressor, pol, start)
+        for suite in (gpvae, deep_gp, gpytorch, detector, width, predictions, regressor, pol, start)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="+", choices=suites)
@@ -232,6 +232,7 @@ def main() -> None:
     parser.add_argument("--torch-python", default=sys.executable, help="a Python that has GPyTorch")
     parser.add_argument("--avx2", action="store_true", help="hold Askance and JAX to AVX2")
     options = parser.parse_args()
+    warnings.simplefilter("ignore")
     if options.avx2:
         askance.use_instruction_set("avx2")
         os.environ["XLA_FLAGS"] = f"{os.environ.get('XLA_FLAGS', '')} --xla_cpu_max_isa=AVX2"

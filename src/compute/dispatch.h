@@ -16,7 +16,7 @@
 #include "compute/instruction_set.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define ASKANCE_OPERATION(Op)                                                                     \
+#define ASKANCE_DISPATCH(Op)                                                                     \
   template <class T>                                                                              \
   void Op<T>::run() const {                                                                       \
     using Function = void (*)(const Op<T>&);                                                      \
@@ -24,7 +24,9 @@
                                              HWY_CHOOSE_AVX2(execute), HWY_CHOOSE_AVX3(execute)}; \
     const Function chosen = kVersions[static_cast<int>(active_instruction_set())];                \
     (chosen != nullptr ? chosen : kVersions[0])(*this);                                           \
-  }                                                                                               \
+  }
+#define ASKANCE_OPERATION(Op) \
+  ASKANCE_DISPATCH(Op) \
   template struct Op<float>;                                                                      \
   template struct Op<double>
 // NOLINTEND(bugprone-macro-parentheses)

@@ -73,6 +73,36 @@ void execute(const TableLeaves<T>& op) {
   }
 }
 
+// Each cut waits for the one before, so several vectors go side by side.
+template <int kVectors, class Byte>
+HWY_INLINE void split_slots(const SplitSlots<Byte>& op, Index first) {
+  Vec<Byte> slots[kVectors];
+  for (Vec<Byte>& slot : slots) slot = splat<Byte>(0);
+  Vec<Byte> next = splat<Byte>(0);
+  for (const auto& cut : op.cuts) {
+    const Byte* bins = op.bins[cut.feature] + first;
+    next = next + splat<Byte>(1);
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v) {
+      const Vec<Byte> moved =
+          hn::LoadU(Tag<Byte>(), bins + v * kLanes<Byte>) - splat<Byte>(cut.low);
+      const auto moves = hn::And(moved > splat<Byte>(cut.width), slots[v] == splat<Byte>(cut.slot));
+      slots[v] = hn::IfThenElse(moves, next, slots[v]);
+    }
+  }
+  for (int v = 0; v < kVectors; ++v)
+    hn::StoreU(slots[v], Tag<Byte>(), op.slots + first + v * kLanes<Byte>);
+}
+
+template <class Byte>
+void execute(const SplitSlots<Byte>& op) {
+  Index first = 0;
+  for (; first + 7 * kLanes<Byte> < op.bins.cols; first += 8 * kLanes<Byte>)
+    split_slots<8>(op, first);
+  for (; first + kLanes<Byte> < op.bins.cols; first += 2 * kLanes<Byte>) split_slots<2>(op, first);
+  if (first < op.bins.cols) split_slots<1>(op, first);
+}
+
 }  // namespace askance::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -80,5 +110,7 @@ HWY_AFTER_NAMESPACE();
 namespace askance {
 ASKANCE_OPERATION(CutGains);
 ASKANCE_OPERATION(TableLeaves);
+ASKANCE_DISPATCH(SplitSlots)
+template struct SplitSlots<uint8_t>;
 }  // namespace askance
 #endif

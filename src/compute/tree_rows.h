@@ -38,4 +38,19 @@ struct TableLeaves {
   void run() const;
 };
 
+// A tree's cuts, asked of all rows at once. Every row starts in slot 0, and cut k moves those of
+// its slot to slot k + 1 if uint8(bin - low) > width. `slots` is a whole row of scratch memory.
+template <class Byte>
+struct SplitSlots {
+  struct Cut {
+    uint16_t feature;
+    Byte slot, low, width;
+  };
+
+  Byte* slots;
+  In<Byte> bins;  // (features, rows)
+  std::span<const Cut> cuts;
+  void run() const;
+};
+
 }  // namespace askance

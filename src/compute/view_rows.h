@@ -2,7 +2,7 @@
 
 #include "compute/matrix.h"
 
-// The row operations of the Detector's views of cells and of neighbours.
+// The row operations of the Detector's views.
 namespace askance {
 
 // The layout of a number's coefficients: its median, and then its lower and its upper side.
@@ -21,13 +21,23 @@ struct CellSurprisal {
   void run() const;
 };
 
-// out[m] = sum_v log(1 + min(|rows[v][m] - query[v]|, caps[v])), for caps of at most 1,000.
+// out[m] = sum_v log(1 + min(|rows[v][m] - query[v]|, caps[v])), for caps of at most 1,000. Each
+// twelve terms may be up to 0.06 too low, since their logarithm is linear between powers of two.
 template <class T>
 struct LogDistances {
   T* out;
   In<T> rows;
   const T* query;
   const T* caps;
+  void run() const;
+};
+
+// The sum of the `count` least of a row's values, which has at least so many.
+template <class T>
+struct SumOfLeast {
+  T* out;
+  In<T> values;
+  Index count;
   void run() const;
 };
 

@@ -1,5 +1,6 @@
 
 #include "compute/scratch.h"
+#include "compute/sorted_search.h"
 #include "table/row_groups.h"
 #include "tasks/fitted_detector.h"
 #include "tasks/options.h"
@@ -16,9 +17,11 @@ const FittedDetector& detector_of(const std::shared_ptr<const Fitted>& fitted) {
 
 }  // namespace
 
-const double* RememberedRows::find(uint64_t key) const {
-  const auto found = std::ranges::lower_bound(keys, key);
-  return found != keys.end() && *found == key ? &scores[found - keys.begin()] : nullptr;
+void RememberedRows::recall(double* out, std::span<const uint64_t> rows) const {
+  if (keys.empty()) return;
+  count_below(keys, rows, [&](size_t i, size_t below) {
+    if (below < keys.size() && keys[below] == rows[i]) out[i] = scores[below];
+  });
 }
 
 void RememberedRows::serialize(const Node& node) {
@@ -85,9 +88,7 @@ std::vector<double> FittedDetector::score(const MatchedTable& table, ThreadPool&
     pooling.pool(&out[first], scores);
     feedback.adjust(&out[first], values);
     if (later.column >= 0) later.adjust(&out[first], times[0], count);
-    for (Index i = 0; i < count; ++i) {
-      if (const double* known = remembered.find(keys[i])) out[first + i] = *known;
-    }
+    remembered.recall(&out[first], keys);
     pool.advance(static_cast<double>(count));
   });
   return out;

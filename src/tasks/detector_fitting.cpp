@@ -85,8 +85,8 @@ class DetectorFitting {
         data_.target.empty() ? (1 + kCalibrationSamples) * most : data_.table.rows(),
         data_.table.rows());
     if (!data_.target.empty() && std::ssize(drawn) > most)
-      std::ranges::stable_partition(drawn,
-                                    [&](Index row) { return !std::isnan(data_.target[row]); });
+      std::stable_partition(drawn.begin(), drawn.end(),
+                            [&](Index row) { return !std::isnan(data_.target[row]); });
     const Index count = std::min(most, std::ssize(drawn));
     sampled_ = picked(drawn, random_.fork(4).choose(count, count));
     spare_.assign(drawn.begin() + count,

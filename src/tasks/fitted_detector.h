@@ -11,7 +11,8 @@ namespace askance {
 // A row must not vouch for itself. So the strangest training rows are known by a hash of their
 // cells, and keep the scores that they got while they were held out.
 struct RememberedRows {
-  const double* find(uint64_t key) const;
+  // Overwrites the scores of the rows whose keys it knows.
+  void recall(double* out, std::span<const uint64_t> rows) const;
   void serialize(const Node& node);
 
   std::vector<uint64_t> keys;  // sorted

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "compute/sorted_search.h"
 #include "store/archive.h"
 
 namespace askance {
@@ -42,14 +43,9 @@ void Binning::apply(uint8_t* bins, std::span<const float> cells) const {
     });
     return;
   }
-  // A binary search of all the cells at once, so that no step waits for the one before.
-  const float* edges = edges_.data();
-  std::fill_n(bins, cells.size(), 0);
-  for (size_t step = edges_.size() / 2; step > 0; step /= 2) {
-    for (size_t i = 0; i < cells.size(); ++i)
-      bins[i] += static_cast<uint8_t>(step * (cells[i] > edges[bins[i] + step] ? 1 : 0));
-  }
-  for (size_t i = 0; i < cells.size(); ++i) bins[i] += std::isnan(cells[i]) ? 0 : 1;
+  count_below(edges_, cells, [&](size_t i, size_t below) {
+    bins[i] = static_cast<uint8_t>(std::isnan(cells[i]) ? 0 : std::max<size_t>(below, 1));
+  });
 }
 
 void Binning::serialize(const Node& node) {

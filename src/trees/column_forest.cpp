@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "compute/arithmetic.h"
 #include "compute/scratch.h"
 #include "store/archive.h"
 #include "trees/random_cuts.h"
@@ -149,7 +150,7 @@ ColumnForest::ColumnForest(Index target, In<float> cells, In<uint8_t> bins,
     std::vector<int32_t> drawn = draw_rows(random.fork(3).fork(t));
     RandomCuts cuts(features, gradients, {recipe.min_leaf_rows, recipe.min_tries, recipe.max_tries},
                     random.fork(4).fork(t));
-    GrownTree grown = grow_tree(cuts, drawn, predictable ? recipe.max_depth : 0, Tree::kMaxNodes);
+    GrownTree grown = grow_tree(cuts, drawn, predictable ? recipe.max_depth : 0, Tree::kFastLeaves);
     fill_leaves(grown, cells.span(target));
     trees_.push_back(std::move(grown.tree));
   }
@@ -222,19 +223,19 @@ Expectation ColumnForest::predict(Index target, In<float> cells, View<uint8_t> b
 void ColumnForest::predict_number(const Expectation& out, const float* cells,
                                   In<uint32_t> leaves) const {
   const float share = 1 / static_cast<float>(leaves.rows);
-  for (Index i = 0; i < leaves.cols; ++i) {
-    float value = 0;
-    float spread = 0;
-    float error = 0;
-    for (Index t = 0; t < leaves.rows; ++t) {
-      const float* leaf = &trees_[t].values[2 * size_t{leaves[t][i]}];
-      value += leaf[0];
-      spread += leaf[1];
-      error += std::max(std::abs(cells[i] - leaf[0]), leaf[1]);
+  const ScratchScope scope;
+  const View<float> own = scratch<float>(2, leaves.cols);
+  // Tree by tree, so that its leaves stay in the cache.
+  for (Index t = 0; t < leaves.rows; ++t) {
+    const float* values = trees_[t].values.data();
+    for (Index i = 0; i < leaves.cols; ++i) {
+      own[0][i] = values[2 * size_t{leaves[t][i]}];
+      own[1][i] = values[2 * size_t{leaves[t][i]} + 1];
     }
-    out.value[0][i] = share * value;
-    out.spread[0][i] = share * spread;
-    out.error[0][i] = share * error;
+    add(out.value, own.row(0), share);
+    add(out.spread, own.row(1), share);
+    for (Index i = 0; i < leaves.cols; ++i)
+      out.error[0][i] += share * std::max(std::abs(cells[i] - own[0][i]), own[1][i]);
   }
 }
 

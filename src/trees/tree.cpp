@@ -1,5 +1,7 @@
 #include "trees/tree.h"
 
+#include "compute/scratch.h"
+#include "compute/tree_rows.h"
 #include "store/archive.h"
 
 namespace askance {
@@ -7,6 +9,9 @@ namespace {
 
 // A step waits for two loads, so this many rows descend side by side to keep the processor busy.
 constexpr Index kAbreast = 12;
+// Asking every cut of every row, a vector at a time, beats following each row's own path from this
+// many rows on.
+constexpr Index kMinVectorRows = 128;
 constexpr uint32_t kByte = 256;
 constexpr const char* kDamaged = "the model file is damaged: a tree is not whole";
 
@@ -22,6 +27,29 @@ void descend(uint32_t* leaves, const Tree& tree, const uint8_t* bins, Index stri
     }
   }
   std::copy_n(at, kRows, leaves);
+}
+
+// A left child keeps its parent's slot, and a right child takes a new one.
+void descend_in_lanes(uint32_t* leaves, const Tree& tree, In<uint8_t> bins) {
+  const ScratchScope scope;
+  SplitSlots<uint8_t>::Cut cuts[2 * Tree::kFastLeaves];
+  uint8_t slot_of[2 * Tree::kFastLeaves] = {};
+  uint32_t node_of[Tree::kFastLeaves] = {};
+  size_t count = 0;
+  // Without a branch, since leaves and cuts alternate at random.
+  for (uint32_t node = 0; node < tree.nodes.size(); ++node) {
+    const auto [cut, left] = tree.nodes[node];
+    const size_t splits = left != node ? 1 : 0;
+    const uint8_t slot = slot_of[node];
+    cuts[count] = {cut.feature, slot, cut.low, cut.width};
+    count += splits;
+    slot_of[left + splits] = static_cast<uint8_t>(count);
+    slot_of[left] = slot;
+    node_of[slot] = node;
+  }
+  uint8_t* slots = scratch<uint8_t>(1, bins.cols)[0];
+  SplitSlots<uint8_t>{slots, bins, {cuts, count}}.run();
+  for (Index i = 0; i < bins.cols; ++i) leaves[i] = node_of[slots[i]];
 }
 
 // A node is two whole numbers of 24 bits, which a float holds exactly.
@@ -54,6 +82,8 @@ void unpack(Tree& tree, std::span<const float> packed, Index features) {
 }  // namespace
 
 void Tree::find_leaves(uint32_t* leaves, In<uint8_t> bins) const {
+  if (bins.cols >= kMinVectorRows && std::ssize(nodes) < 2 * kFastLeaves)
+    return descend_in_lanes(leaves, *this, bins);
   Index i = 0;
   for (; i + kAbreast <= bins.cols; i += kAbreast)
     descend<kAbreast>(leaves + i, *this, bins.data + i, bins.stride);

@@ -24,6 +24,8 @@ struct Tree {
   static constexpr Index kMaxNodes = 1 << 16;
   static constexpr Index kMaxFeatures = 1 << 16;
   static constexpr Index kMaxDepth = 64;
+  // Up to this many leaves, a row's place fits in a byte, and many rows descend in vector lanes.
+  static constexpr Index kFastLeaves = 256;
 
   // The right child follows the left. A leaf sends every row left, to itself.
   struct Branch {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "compute/arithmetic.h"
+#include "compute/sorted_search.h"
 #include "compute/view_rows.h"
 #include "store/archive.h"
 
@@ -134,21 +135,17 @@ void CellView::count_exactly(View<float> surprisals, View<float> rarity, const M
                              const float* values) {
   const ScratchScope scope;
   const Index n = rarity.cols;
-  const float* known = marginal.values.data();
-  const float* below = marginal.counts.data();
+  const std::vector<float>& known = marginal.values;
   const float all = marginal.counts.back();
-  uint32_t* at = scratch_zeros<uint32_t>(1, n)[0];
-  for (auto left = static_cast<uint32_t>(marginal.values.size()); left > 1; left -= left / 2) {
-    for (Index i = 0; i < n; ++i)
-      at[i] += left / 2 * (known[at[i] + left / 2] <= values[i] ? 1 : 0);
-  }
+  const float unit = 1 / (all + 0.5F);
   const View<float> shares = scratch<float>(2, n);
-  for (Index i = 0; i < n; ++i) {
-    const float lower = below[at[i] + (known[at[i]] < values[i] ? 1 : 0)];
-    const float upper = below[at[i] + (known[at[i]] <= values[i] ? 1 : 0)];
-    shares[0][i] = (std::min(upper, all - lower) + 0.5F) / (all + 0.5F);
-    shares[1][i] = std::isnan(values[i]) ? 1 : 2 * (upper - lower) + 1;
-  }
+  count_below(known, std::span(values, n), [&](size_t i, size_t below) {
+    const bool seen = known[std::min(below, known.size() - 1)] == values[i];
+    const float lower = marginal.counts[below];
+    const float upper = marginal.counts[std::min(below + (seen ? 1 : 0), known.size())];
+    shares[0][i] = (std::min(upper, all - lower) + 0.5F) * unit;
+    shares[1][i] = 2 * (upper - lower) + 1;
+  });
   Apply<float>{shares, shares, Function::kLog}.run();
   add(rarity, shares.row(1), -1);
   for (Index i = 0; i < n; ++i) surprisals[0][i] = std::max(surprisals[0][i], -shares[0][i]);

@@ -1,7 +1,5 @@
 #include "models/detector/neighbour_view.h"
 
-#include <numeric>
-
 #include "compute/arithmetic.h"
 #include "compute/product.h"
 #include "compute/view_rows.h"
@@ -77,28 +75,20 @@ void NeighbourView::score(float* out, In<float> values) const {
   if (lists_.empty()) return;
   const ScratchScope scope;
   const View<float> asked = queries(values);
-  float* distances = scratch<float>(1, std::max(pivots_, list_size_))[0];
+  const View<float> distances = scratch<float>(1, std::max(pivots_, list_size_));
   // Rows are taken list by list, which keeps each list in the cache.
   std::vector<std::vector<Index>> rows_of_list(pivots_);
   for (Index i = 0; i < asked.rows; ++i) {
-    LogDistances<float>{distances, rows_.left(pivots_), asked[i], metric_[kCap]}.run();
-    rows_of_list[std::min_element(distances, distances + pivots_) - distances].push_back(i);
+    LogDistances<float>{distances[0], rows_.left(pivots_), asked[i], metric_[kCap]}.run();
+    float least = 0;
+    SumOfLeast<float>{&least, distances.left(pivots_), 1}.run();
+    rows_of_list[std::find(distances[0], distances[0] + pivots_ - 1, least) - distances[0]].push_back(i);
   }
   for (Index p = 0; p < pivots_; ++p) {
     for (const Index i : rows_of_list[p]) {
-      LogDistances<float>{distances, lists_[p], asked[i], metric_[kCap]}.run();
-      float least[kMaxNeighbours];
-      std::fill_n(least, neighbours_, INFINITY);
-      for (Index m = 0; m < list_size_; ++m) {
-        float distance = distances[m];
-        if (distance >= least[neighbours_ - 1]) continue;
-        for (Index k = 0; k < neighbours_; ++k) {
-          const float kept = std::min(least[k], distance);
-          distance = std::max(least[k], distance);
-          least[k] = kept;
-        }
-      }
-      out[i] = std::accumulate(least, least + neighbours_, 0.F) / static_cast<float>(neighbours_);
+      LogDistances<float>{distances[0], lists_[p], asked[i], metric_[kCap]}.run();
+      SumOfLeast<float>{out + i, distances.left(list_size_), neighbours_}.run();
+      out[i] /= static_cast<float>(neighbours_);
     }
   }
 }

@@ -94,7 +94,7 @@ DetectorRecipe::DetectorRecipe(const DetectorOptions& options, Index rows, Index
     curvatures[kWorstFitScore] = 0.05;
     curvatures[kExtremeCellScore] = curvatures[kTotalFitScore] = 0.02;
     // The ordinary rows of real tables have a longer tail than their bulk suggests.
-    min_decay = 2.3;
+    min_decay = 2.15;
     // An inducing point may stand for an anomaly, so it is trusted less.
     encoder.noise = 0.03;
   }

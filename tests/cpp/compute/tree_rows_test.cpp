@@ -46,5 +46,18 @@ OPERATION_TEST(TableLeaves) {
   });
 }
 
+TEST(Operation, SplitSlots) {
+  on_each_instruction_set([] {
+    const SplitSlots<uint8_t>::Cut cuts[] = {{0, 0, 250, 20}, {1, 0, 0, 1}, {1, 1, 2, 0}};
+    Matrix<uint8_t> rows(3, 700);
+    for (Index i = 0; i < 700; ++i) std::tie(rows[0][i], rows[1][i]) = std::pair(i % 256, i % 3);
+    SplitSlots<uint8_t>{rows[2], rows.top(2), cuts}.run();
+    for (Index i = 0; i < 700; ++i) {
+      const bool right = i % 256 > 14 && i % 256 < 250;
+      EXPECT_EQ(rows[2][i], right ? (i % 3 == 2 ? 1 : 3) : (i % 3 == 2 ? 2 : 0)) << i;
+    }
+  });
+}
+
 }  // namespace
 }  // namespace askance

@@ -1,5 +1,7 @@
 #include "compute/view_rows.h"
 
+#include <numbers>
+
 #include "window.h"
 
 namespace askance {
@@ -23,10 +25,23 @@ OPERATION_TEST(LogDistances) {
   const Window<T> caps(1, rows, 500, 1000);
   LogDistances<T>{out[0], known, query[0], caps[0]}.run();
   out.expect([&](Index, Index m) {
-    return sum_over(rows, [&](Index v) {
-      return std::log1p(std::min(std::abs(known(v, m) - query(0, v)), caps(0, v)));
+    return sum_over((rows + 11) / 12, [&](Index dozen) {
+      const double twos = sum_over(std::min<Index>(12, rows - 12 * dozen), [&](Index k) {
+        const Index v = 12 * dozen + k;
+        return std::log2(1 + std::min(std::abs(known(v, m) - query(0, v)), caps(0, v)));
+      });
+      return std::numbers::ln2 * (std::floor(twos) + std::exp2(twos - std::floor(twos)) - 1);
     });
   });
+}
+
+OPERATION_TEST(SumOfLeast) {
+  const Window<T> out(1, 1), values(1, cols, [](Index, Index c) { return (c * 7 + 3) % 11 - 4.0; });
+  std::vector<double> sorted(values[0], values[0] + cols);
+  std::ranges::sort(sorted);
+  const Index count = std::min(rows, cols);
+  SumOfLeast<T>{out[0], values, count}.run();
+  out.expect([&](Index, Index) { return sum_over(count, [&](Index k) { return sorted[k]; }); });
 }
 
 }  // namespace
