@@ -25,6 +25,7 @@ target_compile_features(askance PUBLIC cxx_std_20)
 target_include_directories(askance PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:include>)
 target_link_libraries(askance PRIVATE $<BUILD_INTERFACE:askance_internals> Threads::Threads)
+target_precompile_headers(askance PRIVATE cmake/standard-headers.h)
 
 # The time goes to the operations and to loops over cells. The rest compiles faster without -O3.
 file(GLOB operations CONFIGURE_DEPENDS src/compute/*.cpp)

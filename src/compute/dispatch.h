@@ -16,7 +16,7 @@
 #include "compute/instruction_set.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define ASKANCE_DISPATCH(Op)                                                                     \
+#define ASKANCE_DISPATCH(Op)                                                                      \
   template <class T>                                                                              \
   void Op<T>::run() const {                                                                       \
     using Function = void (*)(const Op<T>&);                                                      \
@@ -26,7 +26,7 @@
     (chosen != nullptr ? chosen : kVersions[0])(*this);                                           \
   }
 #define ASKANCE_OPERATION(Op) \
-  ASKANCE_DISPATCH(Op) \
-  template struct Op<float>;                                                                      \
+  ASKANCE_DISPATCH(Op)        \
+  template struct Op<float>;  \
   template struct Op<double>
 // NOLINTEND(bugprone-macro-parentheses)

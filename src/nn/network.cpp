@@ -30,7 +30,8 @@ void Network<T>::initialise(Random random, double gain, double last_gain) const 
 }
 
 template <class T>
-typename Network<T>::Trace Network<T>::forward(In<T> x, std::optional<Random> random, ThreadPool* pool) const {
+typename Network<T>::Trace Network<T>::forward(In<T> x, std::optional<Random> random,
+                                               ThreadPool* pool) const {
   Trace trace{scratch_records<Step>(layers_.size()), {}, pool};
   for (Index i = 0; i < depth(); ++i) {
     const View<T> out = scratch<T>(weights(i).rows, x.cols);
@@ -57,7 +58,8 @@ View<T> Network<T>::backward(const Trace& trace, View<T> d_output, const Tensors
     const auto [input, slopes] = trace.steps[i];
     const View<T> d_input = adds_input(i) ? scratch_copy(d_output) : scratch_like(input);
     if (slopes) Hadamard<T>{d_output, d_output, slopes}.run();
-    share_product<T>({gradient[layers_[i].weights], d_output, transposed(input), 1, true}, trace.pool);
+    share_product<T>({gradient[layers_[i].weights], d_output, transposed(input), 1, true},
+                     trace.pool);
     AddRowDots<T>{gradient[layers_[i].bias][0], d_output}.run();
     if (i == 0 && !want_input) return {};
     share_product<T>({d_input, transposed(weights(i)), d_output, 1, adds_input(i)}, trace.pool);

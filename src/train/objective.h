@@ -13,7 +13,7 @@ struct Tile {
   std::span<const Index> rows;  // of the training table
   Index position;               // of its first row in the batch
   Index batch;
-  Random random;  // of the step
+  Random random;               // of the step
   ThreadPool* pool = nullptr;  // whose idle threads may help with a large product
 
   Index size() const { return std::ssize(rows); }

@@ -8,7 +8,8 @@
 namespace askance {
 namespace {
 
-// They resolve a p-value of 0.0001, and a class's coverage to a percent. More only enlarge the file.
+// They resolve a p-value of 0.0001, and a class's coverage to a percent. More only enlarge the
+// file.
 constexpr size_t kMaxScores = 10'000;
 constexpr size_t kMaxClassScores = 1000;
 // Above every score, so that a list which holds only this rules nothing out.

@@ -6,8 +6,8 @@
 
 namespace askance {
 
-// The ranks of held-out labels by minus the logarithm of their chances, which make conformal sets of
-// classes (Sadinle, Lei and Wasserman, 2019) and p-values of labels.
+// The ranks of held-out labels by minus the logarithm of their chances, which make conformal sets
+// of classes (Sadinle, Lei and Wasserman, 2019) and p-values of labels.
 class LabelRanks {
  public:
   LabelRanks() = default;
@@ -20,8 +20,9 @@ class LabelRanks {
   double among_class(Index label, double chance) const;
 
   // How often a right label is as unlikely as this one, for one row's clean chances, (classes, 1).
-  // It is the larger of two figures. The label's rank holds even if the chances are wrong. The total
-  // chance of the classes that are no likelier spares a plausible label that merely ranks last.
+  // It is the larger of two figures. The label's rank holds even if the chances are wrong. The
+  // total chance of the classes that are no likelier spares a plausible label that merely ranks
+  // last.
   double p_value(In<double> clean, Index label, const ClassCalibration& calibration) const;
   double smallest_p_value() const { return genuine_.smallest_p_value(); }
 

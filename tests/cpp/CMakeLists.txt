@@ -41,6 +41,8 @@ if(ASKANCE_TEST_FOLDERS)
 endif()
 add_executable(askance_tests EXCLUDE_FROM_ALL ${tests} compute/window.cpp)
 target_link_libraries(askance_tests PRIVATE askance_fixtures GTest::gtest_main)
+target_precompile_headers(askance_tests PRIVATE ${PROJECT_SOURCE_DIR}/cmake/standard-headers.h
+                                                <gtest/gtest.h>)
 if(LINUX)
   # Only with the test that defines the wrappers, in which it counts allocations.
   if(NOT ASKANCE_TEST_FOLDERS)

@@ -1,5 +1,7 @@
 #include "models/detector/conditional_view.h"
 
+#include <map>
+
 #include "compute/arithmetic.h"
 #include "compute/view_rows.h"
 #include "store/archive.h"
@@ -31,6 +33,35 @@ float unit_of(float spread, float mean_spread, float own_share) {
 
 }  // namespace
 
+void ConditionalView::Minorities::discount(View<float> own_errors, const float* cells) const {
+  for (size_t k = 0; k < values.size(); ++k) {
+    for (Index i = 0; i < own_errors.cols; ++i) {
+      if (cells[i] == values[k]) own_errors[0][i] = std::max(own_errors[0][i] - errors[k], 0.F);
+    }
+  }
+}
+
+ConditionalView::Minorities ConditionalView::find_minorities(const Expectation& found,
+                                                             const float* cells, float mean_spread,
+                                                             float large_error) {
+  std::map<float, std::vector<Index>> rows_of;
+  for (Index i = 0; i < found.error.cols; ++i) {
+    if (!std::isnan(found.error[0][i])) rows_of[cells[i]].push_back(i);
+  }
+  Minorities out;
+  for (auto& [value, rows] : rows_of) {
+    std::ranges::sort(rows, {}, [&](Index i) { return found.error[0][i]; });
+    const Index middle = rows[(rows.size() - 1) / 2];
+    const float error = found.error[0][middle];
+    if (rows.size() < 2 ||
+        error <= large_error * unit_of(found.spread[0][middle], mean_spread, kOwnShareAlone))
+      continue;
+    out.values.push_back(value);
+    out.errors.push_back(error);
+  }
+  return out;
+}
+
 ConditionalView::ConditionalView(const Variables& variables, In<float> values,
                                  const ForestRecipe& recipe, Random random, ThreadPool& pool) {
   if (recipe.trees == 0 || variables.columns() < 2 || values.cols < 2 * kRowsAMeasuringRow) return;
@@ -38,6 +69,7 @@ ConditionalView::ConditionalView(const Variables& variables, In<float> values,
   models_ = ColumnModels(values.col_range(measuring, values.cols - measuring), variables.roles(),
                          recipe, random, pool);
   table_ = Matrix<float>(values.rows, kRows);
+  minorities_.resize(values.rows);
   const ScratchScope scope;
   const In<float> unseen = values.left(measuring);
   const View<uint8_t> bins = models_.bin(unseen);
@@ -64,6 +96,7 @@ ConditionalView::ConditionalView(const Variables& variables, In<float> values,
     const float large = table_[v][kLargeError];
     const auto decay = static_cast<float>(std::log((1 - kBulkShare) / (1 - kLargeShare)));
     table_[v][kSteepness] = decay / kInverseShape / std::max(1 - at(kBulkShare) / large, 0.35F);
+    minorities_[v] = find_minorities(found, unseen[v], mean, large);
   }
 }
 
@@ -78,6 +111,7 @@ ConditionalView::Scores ConditionalView::score(const Variables& variables, In<fl
     if (!variables[v].judged) continue;
     const ScratchScope each;
     const Expectation found = models_.predict(v, values, bins);
+    minorities_[v].discount(found.error, values[v]);
     const float mean = table_[v][kMeanSpread];
     for (Index i = 0; i < n; ++i) {
       const float spread = found.spread[0][i];
@@ -109,7 +143,16 @@ ConditionalView::Scores ConditionalView::score(const Variables& variables, In<fl
 
 void ConditionalView::serialize(const Node& node, const Variables& variables) {
   models_.serialize(node, variables.size());
-  if (!empty()) node.tensor("table", table_, variables.size(), kRows);
+  if (empty()) return;
+  node.tensor("table", table_, variables.size(), kRows);
+  bool sound = true;
+  node.list("minorities", minorities_, variables.size(), [&](const Node& item, Minorities& own) {
+    item.floats("values", own.values);
+    item.floats("errors", own.errors);
+    sound &= own.values.size() == own.errors.size();
+  });
+  require(sound && std::ssize(minorities_) == variables.size(),
+          "the model file is damaged: its minorities do not match its columns");
 }
 
 }  // namespace askance

@@ -36,7 +36,20 @@ class ConditionalView {
  private:
   enum Row : Index { kMeanSpread, kUsualError, kLargeError, kSteepness, kRows };
 
+  // Values that several rows share and that the forest never foresees, such as a holiday, with
+  // their usual errors. Only what goes beyond that contradicts a row.
+  struct Minorities {
+    void discount(View<float> own_errors, const float* cells) const;
+
+    std::vector<float> values;
+    std::vector<float> errors;
+  };
+
+  static Minorities find_minorities(const Expectation& found, const float* cells, float mean_spread,
+                                    float large_error);
+
   ColumnModels models_;
+  std::vector<Minorities> minorities_;
   Matrix<float> table_;  // (variables, kRows)
 };
 

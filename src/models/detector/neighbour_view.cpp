@@ -82,7 +82,8 @@ void NeighbourView::score(float* out, In<float> values) const {
     LogDistances<float>{distances[0], rows_.left(pivots_), asked[i], metric_[kCap]}.run();
     float least = 0;
     SumOfLeast<float>{&least, distances.left(pivots_), 1}.run();
-    rows_of_list[std::find(distances[0], distances[0] + pivots_ - 1, least) - distances[0]].push_back(i);
+    rows_of_list[std::find(distances[0], distances[0] + pivots_ - 1, least) - distances[0]]
+        .push_back(i);
   }
   for (Index p = 0; p < pivots_; ++p) {
     for (const Index i : rows_of_list[p]) {

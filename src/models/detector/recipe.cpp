@@ -37,24 +37,16 @@ std::vector<Verdict> verdicts_after_normal_rows() {
 
 // Here the local views count for less, since a clump of anomalies looks ordinary to them.
 std::vector<Verdict> verdicts_among_unlabelled_rows() {
-  return {verdict({{kEncoderScore, 0.15},
-                   {kRobustEncoderScore, 0.75},
-                   {kNeighbourScore, 0.45},
-                   {kExtremeCellScore, 0.2},
-                   {kCellRarityScore, 0.5},
-                   {kWorstFitScore, 0.05}},
-                  0.2),
-          verdict({{kWorstFitScore, 0.5},
-                   {kTotalFitScore, 0.55},
-                   {kEncoderScore, 0.8},
-                   {kRobustEncoderScore, 0.35},
-                   {kExtremeCellScore, 0.2}},
-                  -0.2),
-          verdict({{kExtremeCellScore, 1},
-                   {kRobustEncoderScore, 0.75},
-                   {kEncoderScore, 0.1},
-                   {kCellRarityScore, 0.2}},
-                  0.35)};
+  return {
+      verdict({{kEncoderScore, 0.15},
+               {kRobustEncoderScore, 0.95},
+               {kNeighbourScore, 0.25},
+               {kExtremeCellScore, 0.2},
+               {kCellRarityScore, 0.5},
+               {kWorstFitScore, 0.05}},
+              0.2),
+      verdict({{kWorstFitScore, 0.5}, {kTotalFitScore, 0.55}, {kEncoderScore, 1}}, -0.2),
+      verdict({{kExtremeCellScore, 1}, {kRobustEncoderScore, 0.75}, {kEncoderScore, 0.3}}, 0.35)};
 }
 
 }  // namespace
@@ -90,9 +82,9 @@ DetectorRecipe::DetectorRecipe(const DetectorOptions& options, Index rows, Index
     // Three views count against whatever is uncommon, a holiday too. They flatten soon, so they
     // order the rows but flag none by themselves.
     for (const ViewScore view : {kRobustEncoderScore, kNeighbourScore, kCellRarityScore})
-      curvatures[view] = 0.3;
-    curvatures[kWorstFitScore] = 0.05;
-    curvatures[kExtremeCellScore] = curvatures[kTotalFitScore] = 0.02;
+      curvatures[view] = 0.55;
+    for (const ViewScore view : {kExtremeCellScore, kWorstFitScore, kTotalFitScore})
+      curvatures[view] = 0.023;
     // The ordinary rows of real tables have a longer tail than their bulk suggests.
     min_decay = 2.15;
     // An inducing point may stand for an anomaly, so it is trusted less.

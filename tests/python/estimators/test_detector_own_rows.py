@@ -15,8 +15,10 @@ def plain(rng, count, width=4):
     return pd.DataFrame(rng.normal(size=(count, width))).add_prefix("x")
 
 
-def test_a_minority_is_not_an_anomaly(rng):
-    assert flagged(plain(rng, 5000).assign(holiday=rng.random(5000) < 0.05)).mean() < 0.012
+@pytest.mark.parametrize("share", [0.02, 0.05])
+def test_a_minority_is_not_an_anomaly(share, rng):
+    holiday = rng.random(5000) < share
+    assert flagged(plain(rng, 5000).assign(holiday=holiday)).mean() < share / 4.2
 
 
 def test_rain_is_not_an_anomaly(rng):
