@@ -5,7 +5,7 @@
 DATA holds tables/labelled/*.parquet, whose last column is a label of 0 or 1. The peers are five
 early-stopped LightGBM boosters and a default CatBoost, whose losses on the same splits are in
 results/class_peers.csv. With --many, a category of each of some tables in tables/values is
-predicted from the rest instead, beside LightGBM, which must then be installed.
+predicted from the rest instead, beside LightGBM. The peers' packages must then be installed.
 """
 
 import argparse
@@ -17,10 +17,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.metrics import log_loss
+from tables import MAX_TEST_ROWS, MAX_TRAIN_ROWS
 
 import askance
 
-MAX_TRAIN_ROWS, MAX_TEST_ROWS = 8000, 2000
 # Added to both losses, so that a table that every method solves does not decide the mean.
 FLOOR = 0.01
 MIN_CLASS_ROWS = 20
@@ -29,17 +29,6 @@ MANY_CLASSES = {
     "california": "ocean_proximity",
     "employee_salaries": "department",
     "wine_quality": "quality",
-}
-LIGHTGBM = {
-    "objective": "multiclass",
-    "learning_rate": 0.04,
-    "min_data_in_leaf": 10,
-    "feature_fraction": 0.6,
-    "bagging_fraction": 0.8,
-    "bagging_freq": 1,
-    "cat_smooth": 20,
-    "verbose": -1,
-    "num_threads": 1,
 }
 
 
@@ -67,6 +56,7 @@ def measure(table: pd.DataFrame, target: str, effort: str) -> dict[str, float]:
 
 def lightgbm_loss(table: pd.DataFrame, target: str) -> dict[str, float]:
     import lightgbm
+    from table_peers import LIGHTGBM
 
     coded = table.assign(**{target: pd.factorize(table[target])[0]})
     for name, column in coded.items():
@@ -81,7 +71,7 @@ def lightgbm_loss(table: pd.DataFrame, target: str) -> dict[str, float]:
             for part in (train[~held], train[held])
         )
         stopping = lightgbm.early_stopping(40, verbose=False)
-        settings = LIGHTGBM | {"num_class": classes}
+        settings = LIGHTGBM | {"objective": "multiclass", "num_class": classes}
         booster = lightgbm.train(settings, fit, 1500, [stop], callbacks=[stopping])
         chances.append(booster.predict(test.drop(columns=target)))
     loss = log_loss(test[target], np.mean(chances, axis=0), labels=range(classes))

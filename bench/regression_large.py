@@ -13,20 +13,11 @@ from pathlib import Path
 import lightgbm
 import numpy as np
 import pandas as pd
+from table_peers import LIGHTGBM
 
 import askance
 
 MIN_ROWS = 30_000
-LIGHTGBM = {
-    "learning_rate": 0.04,
-    "min_data_in_leaf": 10,
-    "feature_fraction": 0.6,
-    "bagging_fraction": 0.8,
-    "bagging_freq": 1,
-    "cat_smooth": 20,
-    "verbose": -1,
-    "num_threads": 1,
-}
 
 
 def lightgbm_means(x: pd.DataFrame, y: np.ndarray) -> np.ndarray:

@@ -6,6 +6,8 @@ from typing import Any, Generic, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
+
 Rows: TypeAlias = NDArray[np.intp]
 """Positions in a table."""
 Part = TypeVar("Part")
@@ -20,13 +22,8 @@ def fit_sample_size(row_bytes: float) -> int:
 
 
 def random_keys(positions: Rows, seed: int) -> NDArray[np.uint64]:
-    """SplitMix64, so that a sample does not depend on where the parts of its table end."""
-    keys = positions.astype(np.uint64) + np.random.SeedSequence(seed).generate_state(1, np.uint64)
-    keys *= np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        keys ^= keys >> np.uint64(shift)
-        keys *= np.uint64(factor)
-    return keys
+    """By position alone, so that a sample does not depend on where the parts of its table end."""
+    return _core.random_keys(positions.astype(np.float64), seed).astype(np.uint64)
 
 
 class Reservoir(Generic[Part]):

@@ -1,4 +1,5 @@
 #include "compute/cores.h"
+#include "compute/random.h"
 #include "methods.h"
 
 namespace askance::python {
@@ -45,6 +46,14 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   nb::class_<Run>(module, "Run")
       .def(nb::init<int, nb::object>(), nb::arg("threads"), nb::arg("progress").none());
+  module.def("random_keys", [](const Vector& positions, uint64_t seed) {
+    // 53 bits, which a double holds exactly
+    std::vector<double> keys(positions.size());
+    std::ranges::transform(span_of(positions), keys.begin(), [&](double position) {
+      return static_cast<double>(Random(seed).bits_at(static_cast<uint64_t>(position)) >> 11);
+    });
+    return to_python(std::move(keys));
+  });
   module.def("usable_cores", &usable_cores);
   module.def("instruction_sets", &instruction_sets);
   module.def("use_instruction_set", &use_instruction_set);
