@@ -37,22 +37,16 @@ def test_a_resumed_fit_equals_an_unbroken_one(kind, tmp_path):
 
     for stages in (1, 2) if kind is DeepGP else (1,):
 
-        def interrupt_in_stage(*_, stages=stages):
+        def interrupt_in_stage(_, stages=stages):
             if len(saved_steps(path)) == stages:
                 raise KeyboardInterrupt
-            signal.setitimer(signal.ITIMER_PROF, 0.001)
 
-        earlier = signal.signal(signal.SIGPROF, interrupt_in_stage)
-        try:
-            signal.setitimer(signal.ITIMER_PROF, 0.001)
-            with pytest.raises(KeyboardInterrupt):
-                model.fit(X, Y)
-        finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-            signal.signal(signal.SIGPROF, earlier)
+        with pytest.raises(KeyboardInterrupt):
+            model.set_params(callback=interrupt_in_stage).fit(X, Y)
         assert 0 < sum(saved_steps(path)) < 3000
 
     unbroken = kind(**settings).fit(X, Y)
+    model.set_params(callback=None)
     np.testing.assert_array_equal(outputs(model.fit(X, Y), X), outputs(unbroken, X))
     np.testing.assert_array_equal(model.objective_, unbroken.objective_)
 
