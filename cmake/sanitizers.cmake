@@ -11,6 +11,7 @@ set_property(SOURCE ${operations} APPEND PROPERTY COMPILE_OPTIONS
              -fno-sanitize=null,alignment,object-size,pointer-overflow,vptr
              -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/ubsan-ignore.txt
              $<$<BOOL:${ASKANCE_FUZZ}>:-fno-sanitize=fuzzer-no-link>)
+set_property(SOURCE ${operations} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 
 if(ASKANCE_PYTHON)
   # A package of its own: links to the sources, around the sanitized module.
