@@ -2,7 +2,7 @@
 
 python features.py PATH/TO/askance_features_bench [--shapes 1000x12 ...] [--features score ...]
 
-Models are fitted on 5,000 rows (1,000 if wide), the Regressor at effort="fast". A command
+Models are fitted on 5,000 rows (1,000 if wide), the predictors at effort="fast". A command
 reads a Parquet file and writes another, and its time includes starting Python. Peers get their
 rows imputed and one-hot coded, untimed; those that predict are timed on at most 20,000 rows.
 """
@@ -27,10 +27,9 @@ from sklearn.ensemble import IsolationForest
 from timing import best_seconds
 
 import askance
-from askance._inputs import Input, open_table
 
 # Tables of 12 columns have two categories, and gaps in 3% of their cells.
-SHAPES = ["1x12", "1000x12", "100000x12", "1000000x12", "1000000x3", "1000x150", "1000x1500"]
+SHAPES = ["1x12", "1000x12", "100000x12", "1000x150"]
 LEVELS = [0.05, 0.5, 0.95]
 PEER_ROWS = 20_000
 COMMANDS = {
@@ -40,13 +39,16 @@ COMMANDS = {
     "fit regressor": "fit labelled.parquet --target y --effort fast -o out.askance",
     "quantiles": "predict regressor.askance table.parquet --quantiles 0.05 0.5 0.95 -o out.parquet",
     "likelihood": "evaluate regressor.askance labelled.parquet",
+    "fit classifier": "fit classes.parquet --target y --effort fast -o out.askance",
+    "chances": "predict classifier.askance table.parquet -o out.parquet",
+    "check": "check table.parquet -o out.parquet",
     "load": "info regressor.askance",
     "read CSV": "predict detector.askance table.csv",
     "read Parquet": "predict detector.askance table.parquet",
     "report": "detect table.parquet --report out.html",
 }
-NEED_ROWS = ("fit detector", "drift", "fit regressor", "report")
-NEED_NONE = ("save", "load")
+NEED_ROWS = ("fit detector", "drift", "fit regressor", "fit classifier", "check", "report")
+AT_1000_ROWS = ("save", "load", "parts")
 
 
 class Data:
@@ -55,6 +57,7 @@ class Data:
         self.categories = 2 if columns == 12 else 0
         self.x = x = random.standard_normal((rows, columns))
         self.y = np.sin(2 * x[:, -1]) + x[:, -2] * x[:, -3] + 0.2 * random.standard_normal(rows)
+        self.classes = pl.Series("y", np.where(self.y > 0, "high", "low"))
         if self.categories:
             x[:, :2] = random.integers(0, 10, (rows, 2))
             x[random.random(x.shape) < 0.03] = np.nan
@@ -75,6 +78,7 @@ class Data:
         self.frame.write_parquet(folder / "table.parquet")
         self.frame.write_csv(folder / "table.csv", float_precision=6)
         self.frame.with_columns(y=self.y).write_parquet(folder / "labelled.parquet")
+        self.frame.with_columns(y=self.classes).write_parquet(folder / "classes.parquet")
 
 
 class Models:
@@ -82,6 +86,7 @@ class Models:
         data = Data(5000 if columns < 100 else 1000, columns, 0)
         self.detector = askance.Detector().fit(data.frame)
         self.regressor = askance.Regressor("fast").fit(data.frame, pl.Series("y", data.y))
+        self.classifier = askance.Classifier("fast").fit(data.frame, data.classes)
         self.isolation = IsolationForest().fit(data.coded)
         self.forest = peers.fit_quantile_forest(data.coded, data.y, 0, -1)
         self.network = peers.fit_mdn(data.coded, data.y, 0)
@@ -99,18 +104,15 @@ def python_calls(folder: Path, data: Data, models: Models) -> dict[str, Callable
         "quantiles": lambda: regressor.predict_distribution(X).quantile(LEVELS),
         "samples": lambda: regressor.predict_distribution(X).sample(20),
         "likelihood": lambda: regressor.predict_distribution(X).logpdf(data.y),
+        "parts": lambda: regressor.explain(X),
+        "fit classifier": lambda: askance.Classifier("fast").fit(X, data.classes),
+        "chances": lambda: models.classifier.predict_proba(X),
+        "check": lambda: askance.check(X),
         "save": lambda: regressor.save(folder / "copy.askance"),
         "load": lambda: askance.load(folder / "regressor.askance"),
-        "read CSV": lambda: list(read_in_parts(folder / "table.csv")),
-        "read Parquet": lambda: list(read_in_parts(folder / "table.parquet")),
+        "read CSV": lambda: askance.read_table(folder / "table.csv"),
+        "read Parquet": lambda: askance.read_table(folder / "table.parquet"),
     }
-
-
-def read_in_parts(path: Path) -> list[Input]:
-    class Parts(list[Input]):
-        add = list.append
-
-    return open_table(path).survey(Parts)
 
 
 def peer_of(feature: str, folder: Path, data: Data, models: Models) -> tuple[str, float] | None:
@@ -157,9 +159,10 @@ def measure(
     data.save(folder)
     models.detector.save(folder / "detector.askance")
     models.regressor.save(folder / "regressor.askance")
+    models.classifier.save(folder / "classifier.askance")
     calls = python_calls(folder, data, models)
     for feature in options.features or calls | COMMANDS:
-        if (rows == 1 and feature in NEED_ROWS) or (rows != 1000 and feature in NEED_NONE):
+        if (rows == 1 and feature in NEED_ROWS) or (rows != 1000 and feature in AT_1000_ROWS):
             continue
         arguments = map(str, (folder, rows, columns, data.categories, feature))
         printed = subprocess.check_output([options.program, *arguments], text=True)

@@ -41,6 +41,11 @@ void run(const std::filesystem::path& folder, const Data& data, std::span<char*>
   const Table& rows = data.table;
   const auto detector = load(folder / "detector.askance").as<Detector>();
   const auto regressor = load(folder / "regressor.askance").as<Regressor>();
+  const auto classifier = load(folder / "classifier.askance").as<Classifier>();
+  std::vector<double> classes = data.target;
+  for (double& y : classes) y = y > 0 ? 1 : 0;
+  ClassifierOptions fast_classes;
+  fast_classes.effort = Effort::kFast;
   RegressorOptions fast;
   fast.effort = Effort::kFast;
   const double levels[] = {0.05, 0.5, 0.95};
@@ -54,6 +59,13 @@ void run(const std::filesystem::path& folder, const Data& data, std::span<char*>
       {"quantiles", [&] { regressor.predict(rows).quantile(levels); }},
       {"samples", [&] { regressor.predict(rows).sample(20, 0); }},
       {"likelihood", [&] { regressor.predict(rows).log_density(data.target); }},
+      {"parts", [&] { regressor.explain(rows); }},
+      {"fit classifier",
+       [&] {
+         Classifier::fit({rows, classes}, fast_classes);
+       }},
+      {"chances", [&] { classifier.predict_proba(rows); }},
+      {"check", [&] { check(rows); }},
       {"save", [&] { regressor.save(folder / "copy.askance"); }},
       {"load", [&] { load(folder / "regressor.askance"); }},
   };

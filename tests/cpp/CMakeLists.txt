@@ -43,11 +43,9 @@ add_executable(askance_tests EXCLUDE_FROM_ALL ${tests} compute/window.cpp)
 target_link_libraries(askance_tests PRIVATE askance_fixtures GTest::gtest_main)
 target_precompile_headers(askance_tests PRIVATE ${PROJECT_SOURCE_DIR}/cmake/standard-headers.h
                                                 <gtest/gtest.h>)
-if(LINUX)
-  # Only with the test that defines the wrappers, in which it counts allocations.
-  if(NOT ASKANCE_TEST_FOLDERS)
-    target_link_options(askance_tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t)
-  endif()
+# The allocation test counts calls of `new`. A subset of the folders may lack its wrappers.
+if(LINUX AND NOT ASKANCE_TEST_FOLDERS)
+  target_link_options(askance_tests PRIVATE LINKER:--wrap=_Znwm,--wrap=_ZnwmSt11align_val_t)
   target_compile_definitions(askance_tests PRIVATE ASKANCE_WRAPS_NEW)
 endif()
 
