@@ -1,6 +1,7 @@
-"""Files that the first release wrote still give the outputs that it recorded.
+"""Files that a release wrote still give the answers that it recorded.
 
-The folder `version1` stands for the files that users have, so nothing in it is ever rewritten.
+The folders `version1` and `version2` stand for the files that users have, so nothing in them is
+ever rewritten.
 """
 
 import json
@@ -9,58 +10,63 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from answers import every_answer
 from generated import name_of, outputs, small_models
 
 import askance
 
-SAVED = Path(__file__).with_name("version1")
-RECORDED = dict(np.load(SAVED / "mixed_outputs.npz"))
-# Instruction sets round differently.
-TOLERANCE = {"rtol": 2e-3, "atol": 2e-3}
+VERSION1, VERSION2 = (Path(__file__).with_name(f"version{n}") for n in (1, 2))
+ANSWERS1, ANSWERS2 = np.load(VERSION1 / "mixed_outputs.npz"), np.load(VERSION2 / "answers.npz")
+MODELS2 = json.loads((VERSION2 / "models.json").read_text())
+# The answers were recorded with AVX2. Other rounding can move a p-value by a rank.
+HAS_AVX2 = "avx2" in askance.instruction_sets()
+TOLERANCE = dict.fromkeys(("rtol", "atol"), 2e-3 if HAS_AVX2 else 2e-2)
+
+
+@pytest.fixture(autouse=True)
+def recorded_instruction_set():
+    fastest = askance.instruction_sets()[0]
+    askance.use_instruction_set("avx2" if HAS_AVX2 else fastest)
+    yield
+    askance.use_instruction_set(fastest)
+
+
+def assert_keeps_its_answers(path, rows, recorded, folder):
+    """So does the copy that this release saves of it."""
+    y = rows.pop("y").to_numpy()
+    model = askance.load(path)
+    model.save(folder / "again.askance")
+    found, again = (
+        every_answer(m, rows, y) for m in (model, askance.load(folder / "again.askance"))
+    )
+    keys = [key for key in recorded if key.startswith(f"{path.stem}.")]
+    assert keys
+    for key in keys:
+        answer = key.partition(".")[2]
+        np.testing.assert_allclose(found[answer], recorded[key], err_msg=answer, **TOLERANCE)
+        np.testing.assert_array_equal(again[answer], found[answer])
 
 
 @pytest.mark.parametrize("kind", list(map(name_of, small_models())))
-def test_a_saved_model_gives_its_recorded_outputs(kind):
-    model = askance.load(SAVED / f"{kind}.askance")
+def test_each_kind_of_version_1_gives_its_recorded_outputs(kind):
+    model = askance.load(VERSION1 / f"{kind}.askance")
     assert name_of(model) == kind
-    expected = json.loads((SAVED / "expected.json").read_text())[kind]
-    found = outputs(model, pd.read_csv(SAVED / "rows.csv"))
+    expected = json.loads((VERSION1 / "expected.json").read_text())[kind]
+    found = outputs(model, pd.read_csv(VERSION1 / "rows.csv"))
     np.testing.assert_allclose(found, expected, **TOLERANCE)
 
 
-def every_answer(model):
-    rows = pd.read_csv(SAVED / "mixed_rows.csv", parse_dates=["when"])
-    y = rows.pop("y").to_numpy()
-    if isinstance(model, askance.Detector):
-        explanation = model.explain(rows)
-        return {
-            "score": model.anomaly_score(rows),
-            "p_value": model.p_value(rows),
-            "threshold": model.threshold_,
-            "contribution": explanation.contribution,
-            "typical": explanation.typical_numbers,
-        }
-    predicted = model.predict_distribution(rows)
-    answers = {
-        "mean": predicted.mean(),
-        "std": predicted.std(),
-        "model_std": predicted.model_std(),
-        "quantile": predicted.quantile([0.1, 0.5, 0.9]),
-        "interval": predicted.interval(0.9),
-        "cdf": predicted.cdf(y),
-    }
-    if isinstance(model, askance.Regressor):
-        answers["unfamiliarity"] = np.c_[model.unfamiliarity(rows)]
-        answers["surprise"] = np.c_[model.surprise(rows, y)]
-        answers["importances"] = model.feature_importances_
-    return answers
+@pytest.mark.parametrize("name", sorted({key.split(".")[0] for key in ANSWERS1}))
+def test_a_model_of_version_1_keeps_every_answer(name, tmp_path):
+    rows = pd.read_csv(VERSION1 / "mixed_rows.csv", parse_dates=["when"])
+    assert_keeps_its_answers(VERSION1 / f"{name}.askance", rows, ANSWERS1, tmp_path)
 
 
-@pytest.mark.parametrize("name", sorted({key.split(".")[0] for key in RECORDED}))
-def test_a_migrated_model_keeps_every_answer_and_can_be_saved_again(name, tmp_path):
-    model = askance.load(SAVED / f"{name}.askance")
-    model.save(tmp_path / "again.askance")
-    again = every_answer(askance.load(tmp_path / "again.askance"))
-    for answer, found in every_answer(model).items():
-        np.testing.assert_allclose(found, RECORDED[f"{name}.{answer}"], err_msg=answer, **TOLERANCE)
-        np.testing.assert_array_equal(again[answer], found)
+@pytest.mark.parametrize("name", MODELS2)
+def test_a_model_of_version_2_keeps_every_answer(name, tmp_path):
+    path, facts = VERSION2 / f"{name}.askance", dict(MODELS2[name])
+    rows = pd.read_csv(VERSION2 / facts.pop("rows"), keep_default_na=False, na_values=[""])
+    assert_keeps_its_answers(path, rows, ANSWERS2, tmp_path)
+    model = askance.load(path)
+    assert facts.pop("used") == [column.name for column in model.columns_ if not column.left_out]
+    assert facts.items() <= askance.describe(model).items()
