@@ -122,14 +122,25 @@ class TextFrame {
   std::vector<std::optional<TextColumn>> columns_;
 };
 
-// A number, a time or a boolean, in any convention.
-bool spells_value(std::string_view text) {
-  if (parse_plain_number(text)) return true;
+// t for a date, v for a number or a boolean, and w for a word, in any convention.
+char letter_of(std::string_view text) {
+  if (parse_plain_number(text)) return 'v';
   const TextCounts one = {{trimmed(text), 1}};
-  const ValueTally number = tally_numbers(one, "");
-  return (number.values > 0 && !split_number(one[0].first).value_or(NumberText()).unit_is_word) ||
-         tally_dates(one, DateOrder::kUnknown).values > 0 ||
-         (text.size() > 1 && parse_boolean(text));
+  if (tally_dates(one, DateOrder::kUnknown).values > 0) return 't';
+  const bool number = tally_numbers(one, "").values > 0 &&
+                      !split_number(one[0].first).value_or(NumberText()).unit_is_word;
+  return number || (text.size() > 1 && parse_boolean(text)) ? 'v' : 'w';
+}
+
+// In the convention that these cells show. NaN for one that is no number.
+std::vector<double> numbers_of(const std::vector<std::string_view>& cells) {
+  TextCounts texts;
+  for (const std::string_view cell : cells) texts.emplace_back(cell, 1);
+  const ColumnFormat format = examine_texts(texts, {.kind = ColumnKind::kNumber}, true).format;
+  std::vector<double> numbers(cells.size());
+  std::ranges::transform(cells, numbers.begin(),
+                         [&](std::string_view cell) { return parse_value(cell, format); });
+  return numbers;
 }
 
 std::string shape_of(const std::vector<std::string_view>& row,
@@ -137,7 +148,7 @@ std::string shape_of(const std::vector<std::string_view>& row,
   std::string shape;
   for (const std::string_view cell : row) {
     const bool gap = spells_missing(cell) || is_among(trimmed(cell), missing);
-    shape += cell.empty() ? ' ' : gap ? 'g' : spells_value(cell) ? 'v' : 'w';
+    shape += cell.empty() ? ' ' : gap ? 'g' : letter_of(cell);
   }
   return shape;
 }
@@ -159,6 +170,10 @@ void bind_formats(nb::module_& module) {
       .value("given_word", Trait::kGivenWord)
       .value("excess_digits", Trait::kExcessDigits)
       .value("leading_zero", Trait::kLeadingZero)
+      .value("plus", Trait::kPlus)
+      .value("one_decimal", Trait::kOneDecimal)
+      .value("trailing_zero", Trait::kTrailingZero)
+      .value("short_year", Trait::kShortYear)
       .value("digit", Trait::kDigit)
       .value("mark", Trait::kMark)
       .value("thousands", Trait::kThousands)
@@ -181,6 +196,7 @@ void bind_formats(nb::module_& module) {
       .def("read", &TextFrame::read);
   module.attr("MAX_COLUMNS") = limits::kColumns;
   module.def("shape_of", &shape_of);
+  module.def("numbers_of", &numbers_of);
   module.def("folded_level", &folded_level);
 }
 

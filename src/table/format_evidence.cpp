@@ -2,35 +2,15 @@
 
 #include <set>
 
+#include "table/digit_codes.h"
 #include "table/number_text.h"
 #include "table/scanner.h"
 #include "table/spelling.h"
+#include "table/typing_recipe.h"
 #include "table/value_tally.h"
 
 namespace askance {
 namespace {
-
-// Where a column's words are unreadable cells, and where they are part of what it holds.
-struct TypingRecipe {
-  // Past both limits the words are no accident: the column holds codes, some of them all digits.
-  double max_word_share = 0.1;
-  size_t max_distinct_words = 3;
-  // A word that so many rows repeat among values, as "pending" might be, was put there on purpose.
-  Index min_repeats = 10;
-  double min_placeholder_share = 0.05;
-  // If it has digits, as the weight class 120+ does, the numbers beside it are classes too.
-  double min_class_share = 0.02;
-  // "none" is a level where it is about as common as levels are.
-  Index min_literal_rows = 3;
-  double min_literal_share = 0.01;
-  // One or two cells in another convention are mistakes, and not a change of convention.
-  Index min_rival_texts = 3;
-};
-constexpr TypingRecipe kRecipe;
-
-bool reaches(Index rows, double share, Index total) {
-  return static_cast<double>(rows) >= share * static_cast<double>(total);
-}
 
 bool has_digit(std::string_view text) { return std::ranges::any_of(text, is_digit); }
 
@@ -50,8 +30,8 @@ TextCounts placeholders_of(const ValueTally& tally) {
   const Index total = tally.values + rows_of(tally.words);
   TextCounts found = tally.words;
   std::erase_if(found, [&](const auto& word) {
-    return word.second < kRecipe.min_repeats ||
-           !reaches(word.second, kRecipe.min_placeholder_share, total);
+    return word.second < kTyping.min_repeats ||
+           !reaches(word.second, kTyping.min_placeholder_share, total);
   });
   std::ranges::sort(found);
   return found;
@@ -62,12 +42,12 @@ bool mostly_values(const ValueTally& tally, const TextCounts& placeholders) {
   const Index total = tally.values + words;
   Index classes = 0;
   for (const auto& [text, rows] : tally.words)
-    classes += rows >= kRecipe.min_repeats && has_digit(text) ? rows : 0;
-  if (tally.codes || tally.values <= words || reaches(classes, kRecipe.min_class_share, total) ||
-      placeholders.size() > kRecipe.max_distinct_words)
+    classes += rows >= kTyping.min_repeats && has_digit(text) ? rows : 0;
+  if (tally.values <= words || reaches(classes, kTyping.min_class_share, total) ||
+      placeholders.size() > kTyping.max_distinct_words)
     return false;
-  return tally.words.size() <= kRecipe.max_distinct_words ||
-         reaches(tally.values, 1 - kRecipe.max_word_share, total - rows_of(placeholders));
+  return tally.words.size() <= kTyping.max_distinct_words ||
+         reaches(tally.values, 1 - kTyping.max_word_share, total - rows_of(placeholders));
 }
 
 // The usual words for missing that a category plainly uses as levels. Those that only programs
@@ -87,7 +67,7 @@ std::vector<std::string> literal_levels(const TextCounts& blanks, const TextCoun
         word.skip_word({"none", "nil", "missing", "--", "-", "\u2013", "\u2014", "?"}) &&
         word.rest.empty();
     const bool common =
-        rows >= kRecipe.min_literal_rows && reaches(rows, kRecipe.min_literal_share, total);
+        rows >= kTyping.min_literal_rows && reaches(rows, kTyping.min_literal_share, total);
     const bool among_codes =
         !text.empty() && text != "NULL" && is_code(text) && 2 * codes > std::ssize(levels);
     if ((spoken && common) || among_codes) literal.emplace(text);
@@ -99,7 +79,7 @@ std::vector<std::string> literal_levels(const TextCounts& blanks, const TextCoun
 int convention_of(const ValueTally& tally, int known, bool binding) {
   const int better = tally.only_rows[1] > tally.only_rows[0] ? 1 : 0;
   if (tally.only_rows[0] == tally.only_rows[1]) return known;
-  return known < 0 || (!binding && tally.only_texts[better] >= kRecipe.min_rival_texts) ? better
+  return known < 0 || (!binding && tally.only_texts[better] >= kTyping.min_rival_texts) ? better
                                                                                         : known;
 }
 
@@ -146,7 +126,7 @@ FormatEvidence examine_texts(const TextCounts& texts, const ColumnFormat& known,
     const ValueTally tally = dates ? tally_dates(filled, known.date_order)
                                    : tally_numbers(filled, "", known.decimal == ".");
     const TextCounts placeholders = placeholders_of(tally);
-    if (!mostly_values(tally, placeholders)) continue;
+    if (!mostly_values(tally, placeholders) || (!dates && are_digit_codes(filled))) continue;
     format.kind = kind;
     for (const auto& [text, rows] : placeholders) format.missing.emplace_back(text);
     return evidence_of(tally, format, binding);

@@ -12,17 +12,19 @@ namespace askance {
 struct PlainText {
   // Texts of one form are the same evidence of a format, and have the same traits. A form is a sum
   // of the flags of a number, or of those of a time.
-  enum Form : uint8_t {
+  enum Form : uint16_t {
     kPoint = 1,
     kComma = 2,
     kLikeThousands = 4,  // 1.234
     kUnlikeList = 8,     // 1,05 or -1,5
     kExponent = 16,
     kLeadingZero = 32,
-    kTime = 64,
+    kOneDecimal = 64,
+    kTrailingZero = 128,  // 1.10
+    kTime = 256,
     kZoned = 1,
     kLongFraction = 2,
-    kNone = 68,
+    kNone = 260,
   };
 
   int form = kNone;
@@ -68,6 +70,7 @@ inline PlainText plain_text(std::string_view text) {
   if (at != end && (*at == '.' || *at == ',')) {
     form |= *at++ == '.' ? kPoint : kComma;
     if ((decimals = take_digits()) == 0) return {};
+    form |= decimals == 1 ? kOneDecimal : at[-1] == '0' ? kTrailingZero : 0;
     if (decimals == 3 && whole <= 3 && *first != '0') form |= kLikeThousands;
     if ((form & kComma) != 0 && (negative || (decimals > 1 && at[-decimals] == '0')))
       form |= kUnlikeList;

@@ -73,7 +73,7 @@ void TextColumn::scan(const Accepts& accepts) {
   forms_.clear();
   others_.clear();
   first_rows_.clear();
-  std::array<int8_t, PlainText::kNone> places{};  // in `forms_`, from 1
+  std::array<int16_t, PlainText::kNone> places{};  // in `forms_`, from 1
   TextCoder coder;
   Index row = -1;
   cells_([&](std::span<const std::string_view> texts) {
@@ -82,10 +82,10 @@ void TextColumn::scan(const Accepts& accepts) {
       if (text.data() == nullptr) continue;
       if (const PlainText plain = plain_text(text);
           plain.form != PlainText::kNone && accepts(plain, text)) {
-        int8_t& place = places[plain.form];
+        int16_t& place = places[plain.form];
         if (place == 0) {
           forms_.push_back({plain.form, row, text, {}});
-          place = static_cast<int8_t>(forms_.size());
+          place = static_cast<int16_t>(forms_.size());
           values_.resize(rows_, kMissing);
         }
         add_example(forms_[place - 1].texts, text, plain.form);
@@ -123,10 +123,21 @@ TextColumn::TextColumn(Cells cells, Index rows, const ColumnFormat& known)
   Index with_digits = rows_of_kind[0] + rows_of_kind[1];
   for (const auto& [text, count] : others_)
     with_digits += std::ranges::any_of(text, is_digit) ? count : 0;
+  const bool every_text_counts = may_hold_codes();
   for (int form = 0; form < PlainText::kNone; ++form)
-    wanted[form] = wanted[form] && 2 * rows_of_kind[is_time(form)] > with_digits;
+    wanted[form] =
+        wanted[form] && !every_text_counts && 2 * rows_of_kind[is_time(form)] > with_digits;
   if (!std::ranges::all_of(forms_, [&](const Examples& some) { return wanted[some.form]; }))
     scan(accepts);
+}
+
+bool TextColumn::may_hold_codes() const {
+  int seen = 0;
+  for (const Examples& some : forms_) seen |= some.form;
+  constexpr int kUnevenDecimals = PlainText::kOneDecimal | PlainText::kTrailingZero;
+  const auto has_plus = [](const auto& entry) { return entry.first.starts_with('+'); };
+  return (seen & PlainText::kLeadingZero) != 0 || (seen & kUnevenDecimals) == kUnevenDecimals ||
+         std::ranges::any_of(others_, has_plus);
 }
 
 TextCounts TextColumn::counts() const {
@@ -168,7 +179,8 @@ void TextColumn::read_levels(ReadColumn& column, const ColumnFormat& format) {
   Index lead = 0;  // of digits over other texts
   for (const auto& [written, rows] : others_) {
     const std::string_view text = column.levels.emplace_back(trimmed(written));
-    const bool digits = std::ranges::all_of(text, [](char c) { return is_digit(c) || c == '.'; });
+    const bool digits =
+        std::ranges::all_of(text, [](char c) { return is_digit(c) || c == '.' || c == '+'; });
     lead += digits && !text.empty() ? rows : -rows;
     if (missing.emplace_back(is_missing(text, format)) && !text.empty())
       column.missing_words.insert(text);

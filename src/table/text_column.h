@@ -62,6 +62,8 @@ class TextColumn {
   // Texts whose form `accepts` are read as values.
   template <class Accepts>
   void scan(const Accepts& accepts);
+  // Whether `are_digit_codes` needs more than a few texts of each form.
+  bool may_hold_codes() const;
   template <class T, class Convert>
   std::vector<T> values(ReadColumn& column, const ColumnFormat& format, T none,
                         std::vector<T> cells, const Convert& convert) const;

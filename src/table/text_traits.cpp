@@ -1,5 +1,6 @@
 #include "table/text_traits.h"
 
+#include "table/digit_codes.h"
 #include "table/scanner.h"
 #include "table/spelling.h"
 #include "table/time_text.h"
@@ -26,6 +27,12 @@ bool has_year_last(std::string_view text) {
   return digits > 0 && digits <= 2 && in.skip("-/.") && in.at_digit();
 }
 
+bool has_short_year(std::string_view text) {
+  // Most dates begin with their year, and are spared a second reading.
+  return Scanner{text}.take_while(is_digit).size() != 4 &&
+         split_date(text).value_or(DateText()).short_year;
+}
+
 bool needs_wider_layout(std::string_view text, ValueLayout layout) {
   const size_t clock = text.find(':');
   const auto starts_zone = [](char c) { return c == '-' || c == '+' || to_lower(c) == 'z'; };
@@ -47,6 +54,7 @@ void note_traits(TraitRows& first_rows, std::string_view text, Index row,
   if (format.kind == ColumnKind::kBoolean) return;
   if (format.kind == ColumnKind::kTime) {
     note(Trait::kYearLast, has_year_last(text));
+    note(Trait::kShortYear, has_short_year(text));
     note(Trait::kWiderLayout,
          layout != ValueLayout::kZonedDateTime && needs_wider_layout(text, layout));
   }
@@ -54,7 +62,11 @@ void note_traits(TraitRows& first_rows, std::string_view text, Index row,
     note(Trait::kExcessDigits, has_long_fraction(text));
     return;
   }
-  note(Trait::kLeadingZero, text.size() > 1 && text[0] == '0' && is_digit(text[1]));
+  note(Trait::kLeadingZero, has_leading_zero(text));
+  note(Trait::kPlus, text.starts_with('+'));
+  const std::string_view decimals = decimals_of(text, format.decimal == "," ? ',' : '.');
+  note(Trait::kOneDecimal, decimals.size() == 1);
+  note(Trait::kTrailingZero, has_trailing_zero(decimals));
   note(Trait::kDigit, std::ranges::any_of(text, is_digit));
   note(Trait::kMark, std::ranges::any_of(text, is_mark));
   note(Trait::kExcessDigits, layout == ValueLayout::kDecimal && has_excess_digits(text));

@@ -12,6 +12,10 @@ enum class Trait {
   kGivenWord,     // one of the format's own words for missing
   kExcessDigits,  // more than a double or a microsecond holds
   kLeadingZero,
+  kPlus,
+  kOneDecimal,    // 1.9
+  kTrailingZero,  // 1.10
+  kShortYear,     // whose century is a guess
   kDigit,
   kMark,       // a point or a comma
   kThousands,  // 1,234

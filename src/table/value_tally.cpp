@@ -50,12 +50,6 @@ std::string usual_unit(const TextCounts& texts) {
                                                                             : "";
 }
 
-bool is_digit_code(std::string_view text) {
-  constexpr std::string_view kLargest = "9223372036854775807";
-  return text.size() > 1 && std::ranges::all_of(text, is_digit) &&
-         (text[0] == '0' || std::pair(text.size(), text) > std::pair(kLargest.size(), kLargest));
-}
-
 }  // namespace
 
 Index rows_of(const TextCounts& texts) {
@@ -69,8 +63,6 @@ ValueTally tally_numbers(const TextCounts& texts, const std::string& unit, bool 
   tally.unit = unit.empty() ? usual_unit(texts) : unit;
   Index clocks = 0;
   double latest_clock = 0;
-  bool marks = false;
-  bool addresses = true;
   for (const auto& [text, rows] : texts) {
     Readings readings;
     const std::optional<NumberText> number = split_number(text);
@@ -78,8 +70,6 @@ ValueTally tally_numbers(const TextCounts& texts, const std::string& unit, bool 
       const bool marked = number->digits.find_first_of(".,") != std::string_view::npos;
       readings[0] = number->value('.');
       readings[1] = marked && !point_only ? number->value(',') : readings[0];
-      marks |= marked && (readings[0] || readings[1]);
-      tally.codes |= is_digit_code(text);
       for (const int c : {0, 1}) {
         const bool whole =
             number->digits.find_first_of(c == 0 ? ".eE" : ",eE") == std::string_view::npos;
@@ -92,11 +82,8 @@ ValueTally tally_numbers(const TextCounts& texts, const std::string& unit, bool 
       clocks += rows;
       latest_clock = std::max(latest_clock, *seconds);
     }
-    addresses =
-        addresses && std::ranges::count(text, '.') == 3 && text.find(',') == std::string_view::npos;
     count(tally, text, rows, readings);
   }
-  tally.codes = (tally.codes && !marks) || addresses;
   if (2 * clocks > tally.values)
     tally.layout[0] = tally.layout[1] =
         latest_clock < kDay ? ValueLayout::kClock : ValueLayout::kDuration;

@@ -17,8 +17,6 @@ struct ValueTally {
   // Under each convention.
   ValueLayout layout[2] = {};
   std::string unit;
-  // Digits that label something: 007, more than an integer holds, or an IP address.
-  bool codes = false;
 };
 
 // `texts` are trimmed, and none is missing. An empty `unit` is looked for. With `point_only`, a

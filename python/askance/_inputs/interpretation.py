@@ -30,7 +30,15 @@ _STORED_LAYOUTS: dict[object, tuple[str, str]] = {
 }
 
 
-_LOST_IN_TYPING = {Trait.given_word, Trait.excess_digits, Trait.leading_zero}
+_LOST_IN_TYPING = {
+    Trait.given_word,
+    Trait.excess_digits,
+    Trait.leading_zero,
+    Trait.plus,
+    Trait.short_year,
+}
+# Beside 1.9, the zero of 1.10 is no padding, and may make it another version.
+_UNEVEN_DECIMALS = {Trait.one_decimal, Trait.trailing_zero}
 
 
 class Typed(NamedTuple):
@@ -182,4 +190,5 @@ def _finite(cells: pl.Series, column_format: ColumnFormat) -> tuple[pl.Series, l
 
 def _is_lossless(known: ColumnFormat, remarks: Remarks) -> bool:
     plain = known.kind != "category" and not known.unit and known.layout != "zoned_date_time"
-    return plain and _LOST_IN_TYPING.isdisjoint(remarks.first_rows)
+    traits = remarks.first_rows.keys()
+    return plain and _LOST_IN_TYPING.isdisjoint(traits) and not traits >= _UNEVEN_DECIMALS

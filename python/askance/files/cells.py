@@ -4,6 +4,7 @@ import datetime
 import json
 import math
 from collections.abc import Sequence
+from typing import cast
 
 import polars as pl
 
@@ -26,9 +27,16 @@ def column_of(values: Sequence[object]) -> pl.Series:
     dtype = _DTYPE_OF_TYPES.get(frozenset(map(type, values)) - {type(None)})
     if dtype is not None:
         cells = pl.Series(values, dtype=dtype, strict=False)
-        if cells.null_count() == values.count(None):
+        exact = dtype != pl.Float64 or not may_be_rounded(cells) or cells.to_list() == list(values)
+        if exact and cells.null_count() == values.count(None):
             return cells
     return pl.Series([None if v is None else value_text(v) for v in values], dtype=pl.String)
+
+
+def may_be_rounded(floats: pl.Series) -> bool:
+    """Whether any is so large that doubles skip whole numbers there."""
+    ends = cast(tuple[float | None, ...], (floats.min(), floats.max()))
+    return any(end is not None and 2**53 <= abs(end) < math.inf for end in ends)
 
 
 def value_text(value: object) -> str:

@@ -1,5 +1,6 @@
 """Finds the table in a CSV or TSV file, as columns of text."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -15,9 +16,19 @@ from .footer import find_footer
 from .header import Header, find_header
 from .names import name_columns
 from .options import ReadOptions
-from .records import after_lines, ends_at, lines, read_grid, records
+from .records import (
+    QuotingError,
+    after_lines,
+    ends_at,
+    lines,
+    read_grid,
+    swallowed_rows_notes,
+    top_records,
+    unended_quote,
+)
 from .shapes import JUDGED_COLUMNS, Rows, sample_size, sampled
-from .source import Dialect, RawTable
+from .source import Dialect, Layout, RawTable
+from .syntax import Syntax
 
 # On a tie the comma loses, because it also stands inside numbers.
 _SEPARATORS = ("\t", ";", "|", ",")
@@ -40,27 +51,78 @@ def read_delimited(
     skipped = options.skip_rows or 0
     head = sampled(islice(lines(text), skipped, options.last_row), _most_separators)
     separator = separator or _find_separator(b"".join(head), "\t" if named_tsv else ",")
-    reader, rows, line_numbers = records(text, separator), [], [0]
-    for row in chain(islice(reader, skipped), sampled(reader, len)):
-        check_width(len(row))
-        rows.append(row)
-        line_numbers.append(reader.line_num)
-    header = find_header(rows, options, known_names)
-    text = after_lines(text, line_numbers[header.body_start])
-    marks_labels = bool(re.match(rb'\s*"', text)) or separator != ","
-    header = _fitted_to_rows(header, rows[header.body_start : options.last_row], marks_labels)
+    top, errors = replace(top, data=text), []
+    for quoting, more in _quotings(text, separator, options):
+        syntax = Syntax(separator, quoting)
+        parts = _parts(top, blocks, syntax, options, known_names, notes + more)
+        try:
+            first = [next(parts)]
+        except QuotingError as error:
+            errors.append(error)
+            continue
+        del top, text, head
+        errors.clear()
+        yield first.pop()
+        yield from parts
+        return
+    raise errors[0]
 
+
+def _quotings(text: bytes, separator: str, options: ReadOptions) -> list[tuple[str, list[str]]]:
+    """Those to try on the top of the file in turn, each with its notes."""
+    found: list[tuple[str, list[str]]] = [(options.quoting or "double", [])]
+    if options.quoting or b'"' not in text:
+        return found
+    if b'\\"' in text:
+        found.append(("backslash", ['Read \\" as a quote inside a cell; see --quoting.']))
+    # Most programs quote nothing in a TSV. One that quotes every row was rather cut short.
+    if separator == "\t" and text.count(b'\t"') + text.count(b'\n"') <= text.count(b"\n") / 2:
+        found.append(("none", ["Read quotes as part of the text; see --quoting."]))
+    return found
+
+
+def _parts(
+    top: Decoded,
+    blocks: Iterator[Decoded],
+    syntax: Syntax,
+    options: ReadOptions,
+    known_names: Collection[str],
+    notes: list[str],
+) -> Iterator[RawTable]:
+    header, text = _header_and_body(top.data, syntax, options, known_names)
     only, named = top.last, None
     blocks = chain(iter([replace(top, data=text)]), blocks)
-    del top, text, head, reader, rows
-    for body in _body(blocks, separator, header, options):
+    del top, text
+    for body in _body(blocks, syntax, header, options):
         if named is None:
             named = name_columns(header.labels, header.width, partial(_is_blank, body.frame, only))
         positions, more = named
         frame = body.frame
         frame = frame.clone() if len(positions) == frame.width else frame[:, [*positions.values()]]
         frame.columns = list(positions)
-        yield replace(body, frame=frame, notes=notes + header.notes + body.notes + more)
+        layout = replace(body.layout, positions=positions)
+        told = notes + header.notes + body.notes + more
+        yield replace(body, frame=frame, notes=told, layout=layout)
+
+
+def _header_and_body(
+    text: bytes, syntax: Syntax, options: ReadOptions, known_names: Collection[str]
+) -> tuple[Header, bytes]:
+    reader, rows, line_numbers = top_records(text, syntax), [], [0]
+    for row in chain(islice(reader, options.skip_rows or 0), sampled(reader, len)):
+        check_width(len(row))
+        rows.append(row)
+        line_numbers.append(reader.line_num)
+    header = find_header(rows, options, known_names)
+    if header.labels is not None:
+        names = after_lines(text, line_numbers[header.body_start - 1])
+        try:
+            next(top_records(names, syntax, strict=True))
+        except csv.Error as error:
+            raise unended_quote(header.body_start, error) from error
+    body = after_lines(text, line_numbers[header.body_start])
+    marks_labels = bool(re.match(rb'\s*"', body)) or syntax.separator != ","
+    return _fitted_to_rows(header, rows[header.body_start : options.last_row], marks_labels), body
 
 
 def _is_blank(cells: pl.DataFrame, all_rows: bool, position: int) -> bool:
@@ -81,7 +143,8 @@ def _find_separator(data: bytes, default: str) -> str:
         return ";" if "," in head else default
 
     def agreement(separator: str) -> float:
-        sizes = [len(row) for row in records(data, separator) if "".join(row).strip()]
+        rows = top_records(data, Syntax(separator))
+        sizes = [len(row) for row in rows if "".join(row).strip()]
         widths = Counter(size for size in sizes if size > 1)
         share = max(widths.values(), default=0) / max(len(sizes), 1)
         return share if widths.total() * 2 >= len(sizes) else share / 2
@@ -113,7 +176,7 @@ def _fitted_to_rows(header: Header, body: Rows, marks_labels: bool) -> Header:
 
 
 def _body(
-    blocks: Iterator[Decoded], separator: str, header: Header, options: ReadOptions
+    blocks: Iterator[Decoded], syntax: Syntax, header: Header, options: ReadOptions
 ) -> Iterator[RawTable]:
     """The rows of data. The last rows so far are held back, since they may prove to be notes."""
     before, rest, last_row = header.body_start, b"", options.last_row
@@ -122,9 +185,15 @@ def _body(
     first_empty: list[int] = []
     empty_rows, tail_rows = 0, sample_size(header.width)
     for block in blocks:
-        grid = read_grid(rest + block.data, separator, header.width, before, last_row, block.last)
-        dialect = Dialect(separator, byte_order_mark=not block.plain_utf8)
-        part = replace(RawTable.of_records(grid.cells, before, block.notes), dialect=dialect)
+        text = rest + block.data
+        grid = read_grid(text, syntax, header.width, before, last_row, block.last)
+        syntax, guessed = grid.syntax, grid.syntax.has_quotes and not options.quoting
+        doubts = swallowed_rows_notes(text, grid, before) if guessed else []
+        part = replace(
+            RawTable.of_records(grid.cells, before, block.notes + doubts),
+            dialect=Dialect(syntax.separator, byte_order_mark=not block.plain_utf8),
+            layout=Layout(encoding=block.encoding, syntax=syntax),
+        )
         before, rest, ragged = before + grid.cells.height, grid.rest, ragged | grid.ragged
         if (empty := _is_empty(grid.cells)).any():
             first_empty += (
@@ -150,7 +219,7 @@ def _body(
                 notes.insert(0, f"Skipped the empty {listed('row', inside, empty_rows)}.")
         part, held = part.slice(0, part.frame.height - footer), [tail]
         if ragged and (part.row_numbers >= min(ragged)).any():
-            raise _ragged_row(*min(ragged.items()), header.width, separator)
+            raise _ragged_row(*min(ragged.items()), header.width, syntax.separator)
         yield replace(part, notes=part.notes + notes)
         if ends:
             return
@@ -174,6 +243,8 @@ def _is_empty(cells: pl.DataFrame) -> pl.Series:
 def _ragged_row(number: int, cells: list[str], width: int, separator: str) -> FileError:
     if len(cells) > width:
         cause = f"A cell with {separator!r} in it needs quotes, and every column needs a name."
+        if any(cell.endswith("\\") for cell in cells):
+            cause += " If a backslash escapes it, pass --quoting escaped."
     else:
         cause = "A cell is lacking, a line break is not in quotes, or the file was cut short."
     return FileError(

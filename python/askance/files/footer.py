@@ -1,16 +1,20 @@
 """Decides from the last rows of a CSV or a sheet where the table ends."""
 
+import math
 import re
 from collections.abc import Container, Sequence
+from itertools import takewhile
 from statistics import median_high
 
+from .._core import numbers_of
 from .errors import listed
 from .options import ReadOptions
 from .shapes import JUDGED_COLUMNS, SAMPLE_ROWS, Rows, count_in, shapes_of, value_columns
 
 _TOTAL_LABEL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|totale|totaal):?")
 # "Source: ...", "* Provisional", "1) Provisional", "(200 rows)", "# End"
-_NOTE_START = re.compile(r"(?:\w[\w ]*: |[*#†‡©`]|\(?\w\) |\(\d+ \w|\[\w\] )")
+_NOTE_START = re.compile(r"(?:\w[\w ]*: |[*†‡©`]|#(?!\d)|\(?\w\) |\(\d+ \w|\[\w\] )")
+_ROUNDED_SUM = 0.01  # a total of rounded figures is seldom exact
 
 
 def find_footer(
@@ -19,7 +23,7 @@ def find_footer(
     """How many rows at the end are notes or totals, and sentences that say so.
 
     `tail` has a sample of the last rows that are not empty, and `ragged` the numbers of those
-    with too few or too many cells. A row that could be data stays.
+    that do not fit the columns. A row that could be data stays.
     """
     if options.last_row is not None:
         return 0, []
@@ -30,32 +34,32 @@ def find_footer(
     valued = value_columns(shapes[:data])
     usual = median_high([len(s) - s.count(" ") for s in shapes[:data]] or [0])
 
-    def is_note(i: int, set_off: bool) -> bool:
-        filled = [c for c, cell in enumerate(rows[i]) if cell]
-        text = rows[i][filled[0]] if filled else ""
-        above = [row[filled[0]] for row in rows[:data] if filled and filled[0] < len(row)]
-        sparse = row_numbers[i] in ragged or 2 * len(filled) <= usual
-        if not filled or shapes[i][filled[0]] != "w" or text in above:
-            return False
-        if set_off and usual > 1:
-            return sparse or (bool(valued) and not count_in("v", shapes[i], valued))
-        marked = _NOTE_START.match(text) and not any(map(_NOTE_START.match, above))
-        long = len(text) > 2 * max(map(len, above), default=0)
-        prose = marked or (" " in text and usual > 1 and (filled[0] in valued or long))
-        alone = len(filled) == 1 or (sparse and (marked or "v" not in shapes[i]))
-        return bool(prose and alone)
+    def could_be_note(i: int) -> bool:
+        cells = len(shapes[i]) - shapes[i].count(" ")
+        without_values = bool(valued) and not count_in("v", shapes[i], valued)
+        odd = row_numbers[i] in ragged or 2 * cells <= usual or cells == 1 or without_values
+        return odd and shapes[i].lstrip().startswith("w")
 
-    # From the bottom: single rows that read as notes, and sparse blocks under an empty row.
-    end = len(rows)
-    while end > data:
-        gaps = (i for i in range(end - 1, data - 1, -1) if row_numbers[i] > row_numbers[i - 1] + 1)
-        block = range(next(gaps, end), end)
-        if block and all(is_note(i, True) and not _is_total(rows[: i + 1]) for i in block):
-            end = block.start
-        elif is_note(end - 1, False):
-            end -= 1
-        else:
-            break
+    def cannot_be_data(i: int) -> bool:
+        """A word alone in its row is data, unless it is marked or stands where no word can."""
+        filled = [c for c, cell in enumerate(rows[i]) if cell]
+        text, misfit = rows[i][filled[0]], row_numbers[i] in ragged
+        above = [row[filled[0]] for row in rows[:data] if filled[0] < len(row)]
+        if text in above:
+            return False
+        if _NOTE_START.match(text) and not any(map(_NOTE_START.match, above)):
+            return len(filled) == 1 or misfit or 2 * len(filled) <= usual
+        if misfit and row_numbers[i] > row_numbers[i - 1] + 1:
+            return True
+        # A short row that touches the table may be what is left of a file that was cut short.
+        long = len(text) > 2 * max(map(len, above), default=0)
+        prose = " " in text and usual > 1 and (filled[0] in valued or (misfit and long))
+        return prose and (len(filled) == 1 or (misfit and "v" not in shapes[i]))
+
+    last = list(takewhile(could_be_note, range(len(rows) - 1, data - 1, -1)))
+    # In a table of one column every row is a lone word, so a note vouches for no other.
+    starts = (filter if usual > 1 else takewhile)(cannot_be_data, last)
+    end = min(starts, default=len(rows))
     notes = []
     if texts := [" ".join(filter(None, row)) for row in rows[end:]]:
         notes.append(f"Skipped the {listed('note', texts)} under the table; see --last-row.")
@@ -66,11 +70,20 @@ def find_footer(
 
 
 def _is_total(rows: Rows) -> bool:
-    """Whether the last row has a label such as "Total" that no other has, and then only numbers."""
+    """Whether the last row has a label such as "Total" that no other has, and then only numbers, of
+    which one could be its column's sum. A firm may be called Total too."""
     (column, label), *sums = [(c, cell) for c, cell in enumerate(rows[-1]) if cell] or [(0, "")]
     return bool(
         _TOTAL_LABEL.fullmatch(label)
         and not any(_TOTAL_LABEL.fullmatch("".join(r[column : column + 1])) for r in rows[:-1])
-        and sums
         and all(re.search(r"\d", cell) for _, cell in sums)
+        and any(_could_be_sum(["".join(row[c : c + 1]) for row in rows]) for c, _ in sums)
     )
+
+
+def _could_be_sum(cells: list[str]) -> bool:
+    """Of the cells above the last, and perhaps of others that are out of view."""
+    *above, total = numbers_of(cells)
+    above = [number for number in above if not math.isnan(number)]
+    largest = max(map(abs, above), default=0)
+    return abs(total) > largest or math.isclose(total, sum(above), rel_tol=_ROUNDED_SUM)

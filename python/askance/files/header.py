@@ -1,20 +1,30 @@
 """Decides from the top rows of a CSV or a sheet where the table starts and what its header is."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from statistics import median_high
+from itertools import accumulate, takewhile
+from statistics import median_high, mode
 
 from .errors import FileError, listed, quoted
 from .names import stacked_labels
 from .options import ReadOptions
-from .shapes import JUDGED_COLUMNS, Rows, count_in, shapes_of, value_columns
+from .shapes import JUDGED_COLUMNS, Rows, count_in, kinds_of, shapes_of, value_columns
 
 _MAX_TITLE_ROWS = 30
 _MAX_HEADER_ROWS = 4
 _YEARS = range(1900, 2100)
-# A column whose levels stand in this many rows each, on average, has shown all its usual ones.
-_ROWS_PER_LEVEL = 8
+# What a header's lower row says of a column, and a row of data does not: a question, a tag such as
+# {"id": "q1"}, or a unit. Any other word above numbers may be a placeholder, as TBC is.
+_ANNOTATION = re.compile(
+    r"""(?x) (?:.+\s|[A-Z][a-z]).+\? | \{.*\} | [(\[]? (?:
+        \S*[$€£¥%‰°µ²³]\S* | (?:
+            [kcmMG]?(?:g|m|s|[lL]|B|J|N|V|W|Wh|Hz|Pa|mol)
+            | h|hPa|min|t|K|ha|ft|in|lbs?|oz|mph|ppm|dB
+            | (?:second|minute|hour|day|week|month|year)s? | USD|EUR|GBP|CHF|JPY|CNY|UTC
+        )(?:/\S+)?
+    ) [)\]]?"""
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,7 @@ def find_header(top: Rows, options: ReadOptions, known_names: Collection[str]) -
     valued = value_columns([shapes[i] for i in lower])
     start = occupied[0]
     if options.skip_rows is None:
-        start = _table_start(shapes, occupied, valued)
+        start = _table_start(shapes, occupied, valued, kinds_of(rows, options.missing))
     below = [i for i in occupied if i > start]
     has_header = bool(options.header_rows) or options.header
     if has_header is None:
@@ -47,10 +57,9 @@ def find_header(top: Rows, options: ReadOptions, known_names: Collection[str]) -
         # Labels of groups of columns touch the header, and are more than a title in the corner.
         while stack[0] - 1 in occupied and any(rows[stack[0] - 1][1:]):
             stack.insert(0, stack[0] - 1)
-        while len(stack) < _MAX_HEADER_ROWS and len(below) > 1:
-            if not _continues_header(rows, shapes[below[0]], below, valued):
-                break
-            stack.append(below.pop(0))
+        stack += _lower_rows(rows, shapes, start, below, valued)[
+            : max(_MAX_HEADER_ROWS - len(stack), 0)
+        ]
         if options.header_rows:
             stack = [i for i in occupied if i >= stack[0]][: options.header_rows]
             start = min(start, stack[-1])
@@ -70,6 +79,10 @@ def find_header(top: Rows, options: ReadOptions, known_names: Collection[str]) -
         notes.append(f"Skipped row {i + 1}, which continues the header: {text}; see --header-rows.")
     if options.header is None and not options.header_rows and "v" in shapes[start]:
         notes.append(f"Took row {start + 1} as the header though it has numbers; see --no-header.")
+    first = next((i for i in below if i > stack[-1]), start)
+    wordy = "v" not in shapes[first] and count_in("w", shapes[first], valued) > 1
+    if wordy and first != start and not options.header_rows:
+        notes.append(f"Took row {first + 1} as data though it has only words; see --header-rows.")
     return Header(labels, stack[-1] + 1, len(labels), notes)
 
 
@@ -82,14 +95,24 @@ def _filled(shape: str) -> int:
     return len(shape) if re.fullmatch(" w+", shape) else len(shape) - shape.count(" ")
 
 
-def _table_start(shapes: Sequence[str], occupied: Sequence[int], valued: Sequence[int]) -> int:
+def _table_start(
+    shapes: Sequence[str], occupied: Sequence[int], valued: Sequence[int], kinds: Sequence[str]
+) -> int:
     filled = {i: _filled(shapes[i]) for i in occupied}
     usual = median_high(filled[i] for i in occupied[len(occupied) // 2 :])
+    typical = {c: mode(kinds[i][c : c + 1] for i in occupied[len(occupied) // 2 :]) for c in valued}
+
+    def under_data(row: int) -> bool:
+        """Whether the rows above it, but for a header, mostly have the values that data has."""
+        above = [kinds[i] for i in occupied[1:] if i < row]
+        alike = sum(any(s[c : c + 1] == typical[c] in "vt" for c in valued) for s in above)
+        return alike > 0 and 2 * alike >= len(above)
+
     # The header is a full row of words, under narrower rows or a set-off block of "key, value".
     header, widest_above = None, 0
     for i in occupied[:_MAX_TITLE_ROWS]:
         if "v" not in shapes[i] and count_in("w", shapes[i], valued) and filled[i] >= usual:
-            set_off = widest_above <= 2 and i - 1 not in filled
+            set_off = widest_above <= 2 and i - 1 not in filled and not under_data(i)
             if set_off or (header is None and widest_above < filled[i]):
                 header = i
         widest_above = max(widest_above, filled[i])
@@ -133,18 +156,34 @@ def _is_header(
     )
 
 
-def _continues_header(rows: Rows, shape: str, below: Sequence[int], valued: Sequence[int]) -> bool:
-    """Whether the first row of `below` holds units, questions or the lower names of a header."""
-    if "v" in shape:
-        return False
-    words = count_in("w", shape, valued)
-    # A single word is more likely an unreadable cell, unless the row holds nothing else.
-    if words >= 2 or (words == shape.count("w") == 1 and len(valued) >= 3):
-        return True
-    # Or unless the row is out of place in the columns of few levels too.
-    foreign = []
-    for column, cell in enumerate(rows[below[0]]):
-        levels = {level for i in below[1:] for level in rows[i][column : column + 1]} - {""}
-        if column not in valued and 0 < len(levels) * _ROWS_PER_LEVEL < len(below) and cell:
-            foreign.append(cell not in levels)
-    return all(foreign) and words + len(foreign) >= 2
+def _lower_rows(
+    rows: Rows, shapes: Sequence[str], start: int, below: Sequence[int], valued: Sequence[int]
+) -> list[int]:
+    """The rows under the names that belong to the header, down to the last that cannot be data."""
+    wordy = list(takewhile(lambda i: "v" not in shapes[i], below[:-1][: _MAX_HEADER_ROWS - 1]))
+    data = [rows[i] for i in below[len(wordy) :]]
+
+    def annotations(cells: Iterable[str]) -> int:
+        return sum(bool(_ANNOTATION.fullmatch(cell)) for cell in cells)
+
+    def annotates(i: int) -> bool:
+        words = [c for c, letter in enumerate(shapes[i]) if letter == "w"]
+        marked = (c for c in words if annotations([rows[i][c]]))
+        unlike = sum(
+            2 * annotations("".join(r[c : c + 1]) for r in data) < len(data) for c in marked
+        )
+        return 2 * unlike > len(words)
+
+    def completes(i: int) -> bool:
+        return i == start + 1 and bool(valued) and _tells_columns_apart(rows[start], rows[i])
+
+    while wordy and not (annotates(wordy[-1]) or completes(wordy[-1])):
+        wordy.pop()
+    return wordy
+
+
+def _tells_columns_apart(names: Sequence[str], lower: Sequence[str]) -> bool:
+    """Whether it has different words under one name, which is merged or repeated above them."""
+    spread: Iterable[str] = accumulate(names, lambda left, name: name or left)
+    pairs = [(name, word) for name, word in zip(spread, lower, strict=False) if name and word]
+    return len({name for name, _ in pairs}) < len(pairs) == len(set(pairs))

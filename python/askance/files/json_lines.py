@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from .cells import column_of
+from .cells import column_of, may_be_rounded
 from .decoding import Decoded
 from .errors import FileError, check_width, quoted
-from .source import RawTable
+from .source import Layout, RawTable
 
 _KEY = r'[{,]\s*"(?:[^"\\]|\\.)*"\s*:'
 
@@ -25,21 +27,22 @@ def read_json_lines(blocks: Iterator[Decoded]) -> Iterator[RawTable]:
         keys.update(pl.Series([text]).str.extract_all(_KEY)[0].unique())
         check_width(len({key[1:].strip() for key in keys}))
         frame = _parse(text, lines)
-        yield RawTable.of_records(frame, records, block.notes)
+        part = RawTable.of_records(frame, records, block.notes)
+        yield replace(part, layout=Layout(encoding=block.encoding))
         records, lines = records + frame.height, lines + text.count("\n")
 
 
 def _parse(text: str, lines_before: int) -> pl.DataFrame:
-    try:
-        return pl.read_ndjson(text.encode(), infer_schema_length=None)
-    except pl.exceptions.PolarsError:
-        # Polars names no line, and refuses Python's NaN and a key whose values differ in shape.
-        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        records = [
-            _record(n, line) for n, line in enumerate(lines, lines_before + 1) if line.strip()
-        ]
-        keys = dict.fromkeys(key for record in records for key in record)
-        return pl.DataFrame({key: column_of([r.get(key) for r in records]) for key in keys})
+    # Polars names no line, and refuses Python's NaN and a key whose values differ in shape. Beside
+    # a fraction, it rounds a long whole number.
+    with suppress(pl.exceptions.PolarsError):
+        frame = pl.read_ndjson(text.encode(), infer_schema_length=None)
+        if not any(cells.dtype.is_float() and may_be_rounded(cells) for cells in frame):
+            return frame
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    records = [_record(n, line) for n, line in enumerate(lines, lines_before + 1) if line.strip()]
+    keys = dict.fromkeys(key for record in records for key in record)
+    return pl.DataFrame({key: column_of([r.get(key) for r in records]) for key in keys})
 
 
 def _record(number: int, line: str) -> dict[str, Any]:

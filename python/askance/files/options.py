@@ -8,6 +8,7 @@ from .errors import FileError
 from .formats import FORMATS
 
 DECIMAL_MARKS = (".", ",")
+QUOTINGS = ("double", "backslash", "none", "escaped")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 
@@ -17,6 +18,7 @@ class ReadOptions:
 
     format: str | None = None
     separator: str | None = None
+    quoting: str | None = None
     decimal: str | None = None
     encoding: str | None = None
     header: bool | None = None
@@ -30,6 +32,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for flag, value, choices in (
             ("--format", self.format, FORMATS),
+            ("--quoting", self.quoting, QUOTINGS),
             ("--decimal", self.decimal, DECIMAL_MARKS),
             ("--date-order", self.date_order, DATE_ORDERS),
         ):
@@ -53,6 +56,12 @@ def add_read_arguments(parser: argparse.ArgumentParser) -> None:
     ).add_argument
     add("--format", choices=FORMATS, help="the input's format")
     add("--separator", metavar="CHAR", help="what stands between cells, or 'tab'")
+    add(
+        "--quoting",
+        choices=QUOTINGS,
+        help='a quote in a quoted cell is "" (double) or \\" (backslash); or no cell is quoted '
+        "(none), and \\t or \\n is a tab or a line break (escaped)",
+    )
     add("--decimal", choices=DECIMAL_MARKS, metavar="MARK", help="the decimal mark, '.' or ','")
     add("--encoding", metavar="NAME", help="the text encoding, such as utf-8 or cp1250")
     add("--header", action=argparse.BooleanOptionalAction, help="whether row 1 names the columns")

@@ -1,5 +1,6 @@
 """Reads and writes Parquet through Arrow, which knows every type that the format has."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -77,23 +78,37 @@ def _file(source: IO[bytes] | Path, cells: int) -> Iterator[pl.DataFrame]:
         raise FileError(f"{subject} is not a whole Parquet file ({first_line(error)}).") from error
 
 
-def _folder(folder: Path, cells: int, notes: list[str]) -> Iterator[pl.DataFrame]:
-    """The files in order of their paths, with a column for each key=value folder."""
-    found = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+def folder_parts(folder: Path) -> tuple[dict[Path, dict[str, str | None]], list[str]]:
+    """Each Parquet file with the keys of its key=value folders, and notes. part.2 comes before
+    part.10."""
+    found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     # Spark and Hadoop keep their bookkeeping under names that start with . or _.
     visible = [path for path in found if not any(part[0] in "._" for part in path.parts)]
-    parts = [path for path in visible if format_of_name(path.name) == "parquet"]
+    visible.sort(key=lambda path: ([_by_number(name) for name in path.parts], path))
+    parts = {path: _keys(path) for path in visible if format_of_name(path.name) == "parquet"}
     if not parts:
         raise FileError("This folder holds no .parquet files.")
-    if others := [str(path) for path in visible if format_of_name(path.name) != "parquet"]:
-        notes.append(f"Skipped the {listed('file', others)}.")
+    others = [str(path) for path in visible if path not in parts]
+    return parts, [f"Skipped the {listed('file', others)}."] if others else []
+
+
+def _by_number(name: str) -> list[str | int]:
+    return [int(run) if i % 2 else run for i, run in enumerate(re.split(r"(\d+)", name))]
+
+
+def _keys(path: Path) -> dict[str, str | None]:
+    pairs = (name.partition("=") for name in path.parts[:-1] if "=" in name)
+    return {unquote(key): None if value == _NULL_KEY else unquote(value) for key, _, value in pairs}
+
+
+def _folder(folder: Path, cells: int, notes: list[str]) -> Iterator[pl.DataFrame]:
+    parts, skipped = folder_parts(folder)
+    notes += skipped
     shared: set[str] | None = None
-    for part in parts:
-        pairs = (name.partition("=") for name in part.parts[:-1] if "=" in name)
-        keys = {unquote(key): unquote(value) for key, _, value in pairs}
+    for part, keys in parts.items():
         for frame in _file(folder / part, cells):
             frame = frame.with_columns(
-                pl.lit(None if value == _NULL_KEY else value, pl.String).alias(key)
+                pl.lit(value, pl.String).alias(key)
                 for key, value in keys.items()
                 if key not in frame.columns
             )

@@ -9,6 +9,7 @@ import polars as pl
 from .._column_format import ColumnFormat
 from .._sampling import Rows
 from .cells import as_text
+from .syntax import Syntax
 
 
 @dataclass(frozen=True)
@@ -21,11 +22,23 @@ class Dialect:
 
 
 @dataclass(frozen=True)
+class Layout:
+    """What it takes to find a cell in the file again, given the number of its row."""
+
+    positions: Mapping[str, int] = field(default_factory=dict)
+    """Of each column in a CSV's records or in a sheet, from 0."""
+    encoding: str = "utf-8"
+    syntax: Syntax = field(default_factory=Syntax)
+    sheet: str = ""
+
+
+@dataclass(frozen=True)
 class RawTable:
     frame: pl.DataFrame
     row_numbers: pl.Series
     notes: list[str] = field(default_factory=list)
     dialect: Dialect | None = None  # None where the format has types of its own
+    layout: Layout = field(default_factory=Layout)
 
     @classmethod
     def of_records(cls, frame: pl.DataFrame, before: int, notes: Sequence[str] = ()) -> "RawTable":
@@ -78,7 +91,8 @@ class RawTable:
             frames = [part.conformed(schema).frame for part in parts]
         frame = pl.concat(frames)
         notes = list(dict.fromkeys(note for part in parts for note in part.notes))
-        return RawTable(frame, pl.concat([p.row_numbers for p in parts]), notes, parts[-1].dialect)
+        numbers = pl.concat([part.row_numbers for part in parts])
+        return replace(parts[-1], frame=frame, row_numbers=numbers, notes=notes)
 
 
 def _common(one: pl.DataType, other: pl.DataType) -> pl.DataType:

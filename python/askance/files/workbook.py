@@ -9,6 +9,7 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    CellError,
     PasswordError,
     SheetVisibleEnum,
 )
@@ -20,7 +21,7 @@ from .header import find_header
 from .names import name_columns
 from .options import ReadOptions
 from .shapes import SAMPLE_ROWS
-from .source import RawTable
+from .source import Layout, RawTable
 
 
 def read_workbook(file: IO[bytes], options: ReadOptions, known_names: Collection[str]) -> RawTable:
@@ -31,16 +32,16 @@ def read_workbook(file: IO[bytes], options: ReadOptions, known_names: Collection
     except CalamineError as error:
         raise FileError(f"This is not a whole workbook ({first_line(error)}).") from error
     check_width(sheet.width)
-    # The rows that are not empty, by number. An error such as #NAME? comes as an empty cell.
-    every = islice(sheet.iter_rows(empty_as_none=True), options.last_row) if sheet.width else ()
-    rows = {n: row for n, row in enumerate(every, 1) if not _is_blank(row)}
+    rows, errors = _filled_rows(sheet, options.last_row)
     first = max(options.skip_rows or 0, next(iter(rows), 1) - 1)
     top = [_texts(rows.get(n + 1, ())) for n in range(first + SAMPLE_ROWS)]
     header = find_header(top, options, known_names)
 
     numbers = [n for n in rows if n > header.body_start]
     tail = numbers[-SAMPLE_ROWS:]
-    footer, footer_notes = find_footer([_texts(rows[n]) for n in tail], tail, (), options)
+    named = [c for c, label in enumerate(header.labels or ()) if label]
+    outside = {n for n in tail if named and _is_blank([rows[n][c] for c in named])}
+    footer, footer_notes = find_footer([_texts(rows[n]) for n in tail], tail, outside, options)
     del numbers[len(numbers) - footer :]
     empty = [n for n in range(header.body_start + 1, max(numbers, default=0)) if n not in rows]
     notes += header.notes + ([f"Skipped the empty {listed('row', empty)}."] if empty else [])
@@ -48,7 +49,28 @@ def read_workbook(file: IO[bytes], options: ReadOptions, known_names: Collection
     columns = list(zip(*map(rows.get, numbers), strict=True))
     positions, more = name_columns(header.labels, len(columns), lambda i: _is_blank(columns[i]))
     frame = pl.DataFrame({name: _column(columns[i]) for name, i in positions.items()})
-    return RawTable(frame, pl.Series(numbers, dtype=pl.Int64), notes + footer_notes + more)
+    if faulty := sorted(errors.intersection(numbers)):
+        more.append(f"Read the formulas' errors in {listed('row', faulty)} as missing.")
+    left = sheet.start[1] if sheet.start else 0
+    layout = Layout({name: left + i for name, i in positions.items()}, sheet=sheet.name)
+    notes += footer_notes + more
+    return RawTable(frame, pl.Series(numbers, dtype=pl.Int64), notes, layout=layout)
+
+
+def _filled_rows(
+    sheet: CalamineSheet, last_row: int | None
+) -> tuple[dict[int, Sequence[object]], set[int]]:
+    """By number, and the numbers of those in which an error such as #NAME? became an empty cell."""
+    every = sheet.iter_rows(preserve_errors=True, empty_as_none=True) if sheet.width else ()
+    rows: dict[int, Sequence[object]] = {}
+    errors = set()
+    for number, row in enumerate(islice(every, last_row), 1):
+        if CellError in map(type, row):
+            row = [None if isinstance(cell, CellError) else cell for cell in row]
+            errors.add(number)
+        if not _is_blank(row):
+            rows[number] = row
+    return rows, errors
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, list[str]]:

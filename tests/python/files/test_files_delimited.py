@@ -100,6 +100,9 @@ def test_scripts(read_content, word, encoding):
         ("Tromsø Bodø Ålesund", "cp1252"),
         ("£5.20 £16.00 £3.00", "cp1252"),
         ("Αθήνα Πάτρα Λάρισα", "cp1253"),
+        ("Łódź Kraków Gdańsk", "cp1250"),
+        ("Žďár Přerov Kroměříž", "cp1250"),
+        ("12°C 15°C 9°C", "cp1252"),
     ],
 )
 def test_a_few_words_that_fill_a_long_table(read_content, words, encoding):
@@ -114,8 +117,13 @@ def test_a_sign_among_numbers(read_content, sign):
     assert read_content(text.encode("cp1252")).typed.columns[1] == f"amount ({sign})"
 
 
+def test_a_late_word_decides_the_encoding(read_content):
+    text = "n,city\n" + "1,Bonn\n" * 5000 + "2,Москва\n"
+    assert read_content(text.encode("cp1251")).typed["city"][-1] == "Москва"
+
+
 def test_the_encoding_flag_wins(read_content):
-    assert read_content("a,b\nŁódź,1\n".encode("cp1250"), encoding="cp1250").typed["a"][0] == "Łódź"
+    assert read_content("a,b\nRīga,1\n".encode("cp1257"), encoding="cp1257").typed["a"][0] == "Rīga"
 
 
 @pytest.mark.parametrize(

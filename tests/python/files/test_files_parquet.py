@@ -84,3 +84,9 @@ def test_the_files_of_a_folder_may_differ_in_types_but_not_in_columns(tmp_path):
     (tmp_path / "d.parquet").write_bytes(parquet({"x": [1], "y": [2]}))
     with pytest.raises(FileError, match=r"'d\.parquet' differs .* column 'y'"):
         read(str(tmp_path))
+
+
+def test_the_parts_of_a_folder_are_in_the_order_of_their_numbers(tmp_path):
+    for part in range(12):
+        pq.write_table(pa.table({"n": [part]}), tmp_path / f"part.{part}.parquet")
+    assert read(str(tmp_path)).typed["n"].to_list() == list(range(12))

@@ -105,7 +105,17 @@ def test_a_late_fault_is_named(tmp_path, usual, rare, cause):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_saved_sheet(tmp_path, encoding, line_end):
     rows = [f"{'Zürich und Köln' if i > 2000 else 'Bonn'};{i},5" for i in range(ROWS)]
-    lines = ["Sales", "", "city;sum", *rows[:1500], ";", *rows[1500:], "Total;99", "", "Source: us"]
+    lines = [
+        "Sales",
+        "",
+        "city;sum",
+        *rows[:1500],
+        ";",
+        *rows[1500:],
+        "Total;4500000",
+        "",
+        "Source: us",
+    ]
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(line_end.join(lines).encode(encoding)))
     with pytest.warns(UserWarning) as told:
         assert_parts_make_the_whole(tmp_path / "t.csv.gz")

@@ -164,3 +164,38 @@ def test_ticked_answers_beside_decimal_points_are_levels(read_content, separator
 def test_commas_that_cannot_be_lists_stay_decimal_marks(read_content):
     assert read_content('a,b\n"1,05",0.5\n"1,3",0.5\n').typed["a"].to_list() == [1.05, 1.3]
     assert read_content("a;b;section\n1,3;2,4;1.2\n").typed.row(0) == (1.3, 2.4, 1.2)
+
+
+def column_of(counts):
+    return [text for text, count in counts.items() for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        column_of({"008.45": 5, "250.00": 50, "401.9": 50}),
+        column_of({"345.1": 20, "345.10": 20, "401.9": 50}),
+        column_of({"007": 50, "123,456": 3, "978": 50}),
+        [f"+4477009{i:05}" for i in range(50)],
+        [f"+34 600 123 {i:03}" for i in range(50)],
+    ],
+)
+def test_digits_that_are_codes_keep_their_spelling(read_content, cells):
+    text = "code,n\n" + "".join(f'"{cell}",1\n' for cell in cells)
+    assert read_content(text).typed["code"].to_list() == cells
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        column_of({"08.5": 1, "12.25": 50, "3.5": 50}),
+        column_of({"2.5": 30, "2.50": 30, "4.9": 30, "4.90": 8, "1.25": 30}),
+        column_of({"0.25": 30, "0.50": 30, "1.0": 30, "2.5": 30}),
+        column_of({"08.50": 30, "-03.25": 30, "12.00": 30}),
+        column_of({"+12345678": 30, "-23456789": 30}),
+        column_of({"+1": 30, "+3": 30}),
+    ],
+)
+def test_quantities_that_are_padded_or_signed_stay_numbers(read_content, cells):
+    typed = read_content("x,n\n" + "".join(f"{cell},1\n" for cell in cells)).typed
+    assert typed["x"].to_list() == list(map(float, cells))

@@ -32,7 +32,8 @@ def test_a_formulas_error_is_a_missing_value(read_content, error):
     content = workbook(lambda _, sheet: sheet.write_formula(2, 1, "=f()", None, "#NAME?"))
     with zipfile.ZipFile(io.BytesIO(content)) as old:
         content = zipped({n: old.read(n).replace(b"#NAME?", error) for n in old.namelist()})
-    assert read_content(content).typed["b"][:3].to_list() == [0, None, 2]
+    source = read_content(content)
+    assert source.typed["b"][:3].to_list() == [0, None, 2] and "row 3 as missing" in source.notes[0]
 
 
 @pytest.mark.parametrize("date_1904", [False, True])
