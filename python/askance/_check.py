@@ -19,6 +19,7 @@ from ._inputs import Input, Reader, open_table
 from ._inputs.reader import is_path
 from ._running import Seed, options_json, seed_of, threads_of
 from ._tables import TableLike, to_table
+from ._warnings import keeps_notes
 from .files.names import SAVED_INDEX
 
 FIX_CONFIDENCE = 0.9
@@ -31,6 +32,7 @@ _ENGINE_SCHEMA = pl.Schema(
 )
 
 
+@keeps_notes
 def check(
     table: TableLike,
     normal: TableLike = None,

@@ -13,8 +13,9 @@ from ._causes import CELL_SCHEMA, LISTED_ROWS, by_cause, in_words, shortlist
 from ._commands.defaults import TOP_ROWS
 from ._inputs import Input
 from ._names import ColumnChange, changes_in_words
+from ._warnings import notes_so_far
 from .files import atomic_output
-from .files.display import cell_text
+from .files.display import cell_text, json_ready
 from .report.scored_rows import ScoredRows, Totals
 
 
@@ -86,6 +87,7 @@ class Findings:
         `kind` ("absent", "added" or "renamed"), its `column` and, if it is renamed, a `new_name`.
     flagged : how many rows were flagged.
     far_above_alpha : whether that is far more than false alarms explain.
+    notes : a sentence for each thing that was skipped or reinterpreted.
 
     Examples
     --------
@@ -110,6 +112,7 @@ class Findings:
         self._first = tally.first
         self.changed_columns = list(changed_columns)
         self.causes = in_words(tally.causes, changed_columns, tally.totals.rows)
+        self.notes = notes_so_far()
         self.flagged = tally.totals.flagged
         self.far_above_alpha = self._shown.far_above_alpha
 
@@ -160,7 +163,7 @@ class Findings:
             for row, reason in zip(rows.tolist(), shown.reasons(rows), strict=True)
         ]
         predicted = {"predictions": self._first_rows()[1][:top].to_dicts()} if self._first else {}
-        return {
+        facts = {
             "summary": self.summary(),
             **shown.totals._asdict(),
             "alpha": None if shown.p_values is None else shown.alpha,
@@ -169,7 +172,9 @@ class Findings:
             "causes": self.causes.to_dicts(),
             "findings": findings,
             **predicted,
+            "notes": self.notes,
         }
+        return dict(json_ready(facts))
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Writes one self-contained HTML page to `path`, whole or not at all."""

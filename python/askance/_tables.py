@@ -48,6 +48,8 @@ class Columns(NamedTuple):
     cells: list[tuple[str, Cells]]
     rows: int
     named: bool
+    stored: list[Any]
+    """Each column as the user holds it."""
 
 
 def to_table(
@@ -239,21 +241,24 @@ def _held(rows: TableLike) -> NDArray[Any] | nw.DataFrame[Any] | Mapping[Any, An
 def _columns_of(
     held: NDArray[Any] | nw.DataFrame[Any] | Mapping[Any, Any], known_names: Collection[str] | None
 ) -> Columns:
-    cells: dict[Any, Cells]
+    stored: Mapping[Any, Any]
     if isinstance(held, nw.DataFrame):
-        cells = {series.name: from_series(series) for series in held.iter_columns()}
+        every = {series.name: series for series in held.iter_columns()}
+        cells = {label: from_series(series) for label, series in every.items()}
+        stored = {label: series.to_native() for label, series in every.items()}
     elif isinstance(held, Mapping):
-        cells = {label: _to_cells(held[label], f"column {label!r}")[1] for label in held}
-    elif held.dtype.names:
-        cells = {name: from_values(held[name]) for name in held.dtype.names}
+        stored, cells = held, {c: _to_cells(held[c], f"column {c!r}")[1] for c in held}
     else:
-        cells = dict(enumerate(map(from_values, held.T)))
-        known_names = ()
+        fields = held.dtype.names
+        stored = {name: held[name] for name in fields} if fields else dict(enumerate(held.T))
+        cells = {label: from_values(values) for label, values in stored.items()}
+        known_names = known_names if fields else ()
     rows = len(next(iter(cells.values())).values) if cells else len(held)
-    if _are_names(list(cells), known_names):
-        return Columns([(str(label), column) for label, column in cells.items()], rows, True)
-    in_order = range(len(cells)) if cells.keys() == set(range(len(cells))) else list(cells)
-    return Columns([(f"x{i}", cells[label]) for i, label in enumerate(in_order)], rows, False)
+    labels, named = list(cells), _are_names(list(cells), known_names)
+    if not named and cells.keys() == set(range(len(cells))):
+        labels.sort()
+    pairs = [(str(label) if named else f"x{i}", cells[label]) for i, label in enumerate(labels)]
+    return Columns(pairs, rows, named, [stored[label] for label in labels])
 
 
 def _are_names(labels: list[Any], known_names: Collection[str] | None) -> bool:

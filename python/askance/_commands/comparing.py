@@ -12,7 +12,8 @@ from .._inputs.reader import is_path
 from .._names import ColumnChange, changes_in_words, column_changes
 from .._running import Seed
 from .._tables import TableLike
-from ..files.display import counted
+from .._warnings import keeps_notes, notes_so_far
+from ..files.display import counted, json_ready
 from ..files.errors import listed
 from .cluster import Workers
 from .defaults import ALPHA, TOLERANCE
@@ -34,6 +35,8 @@ class Comparison:
     tolerance: float
     rows: tuple[int, int]
     """How many the reference has, and how many the batch."""
+    notes: list[str]
+    """As for `Findings`."""
     _reference: Input = field(repr=False)
     _batch: Input = field(repr=False)
     _inputs: list[str] = field(repr=False)
@@ -62,7 +65,7 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """What `askance drift --json` prints."""
-        return self.drift._asdict() | {
+        facts = self.drift._asdict() | {
             "summary": self.summary(),
             "alpha": self.alpha,
             "tolerance": self.tolerance,
@@ -71,7 +74,9 @@ class Comparison:
             "changed_columns": [change._asdict() for change in self.changed_columns],
             "columns": [column._asdict() | vars(column) for column in self.drift.columns],
             "relations": self.drift.relations._asdict() | vars(self.drift.relations),
+            "notes": self.notes,
         }
+        return dict(json_ready(facts))
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Writes one self-contained HTML page to `path`, whole or not at all."""
@@ -80,6 +85,7 @@ class Comparison:
         write_page(path, drift_page(self), self._inputs)
 
 
+@keeps_notes
 def compare(
     reference: TableLike,
     batch: TableLike,
@@ -124,4 +130,6 @@ def compare(
     changes = column_changes([n for n in result.absent if n not in chosen["ignore"]], result.added)
     inputs = [os.fspath(table) for table in (reference, batch) if is_path(table)]
     rows = older.whole_rows, newer.whole_rows
-    return Comparison(result, changes, alpha, tolerance, rows, before, after, inputs)
+    return Comparison(
+        result, changes, alpha, tolerance, rows, notes_so_far(), before, after, inputs
+    )

@@ -14,7 +14,7 @@ from .._inputs import Input
 from .._running import Seed
 from .._sampling import Rows
 from .._tables import TableLike, to_groups, to_table, to_target, to_weights
-from .._warnings import warn, warn_of_missing_targets
+from .._warnings import keeps_notes, warn, warn_of_missing_targets
 from ..files.display import counted
 from ..files.errors import quoted
 from ..report.scored_rows import ScoredRows
@@ -30,6 +30,7 @@ from .targets import scored_targets
 from .training import FitSettings, Training, read_training
 
 
+@keeps_notes
 def detect(
     table: TableLike,
     normal: TableLike = None,

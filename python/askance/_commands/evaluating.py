@@ -14,7 +14,7 @@ from .._inputs.reader import is_path
 from .._inputs.rows import empty_target
 from .._sampling import Rows
 from .._tables import Array, TableLike
-from .._warnings import warn
+from .._warnings import keeps_notes, warn
 from ..classifier import Classifier
 from ..detector import Detector
 from ..distribution import ROWS_AT_ONCE
@@ -29,12 +29,13 @@ from .metrics import ClassMetrics, DetectionMetrics, Metrics, RegressionMetrics,
 from .models import TargetModel, given_model, target_for, target_name
 from .roles import Roles
 from .scoring import score_rows, warn_if_none_can_be_flagged
-from .streaming import NOWHERE, Outline, Page, Scorer, formats_for, stream_findings
+from .streaming import Destination, Outline, Page, Scorer, formats_for, stream_findings
 from .targets import scored_targets
 
 _Result = tuple[Metrics, Callable[[], Findings]]
 
 
+@keeps_notes
 def evaluate(
     model: Any,
     table: TableLike,
@@ -179,7 +180,9 @@ def _surveyed(model: Any, table: TableLike, roles: Roles, flags: Any) -> tuple[R
 
 
 def _findings(reader: Reader, scorer: Scorer, page: Page) -> Findings:
-    return stream_findings(reader, scorer, page, NOWHERE, Workers(), top=0)
+    return stream_findings(
+        reader, scorer, page, Destination(None, [reader.label]), Workers(), top=0
+    )
 
 
 def _answered(answers: pl.Series) -> Rows:

@@ -10,6 +10,7 @@ import polars as pl
 from .._findings import Findings
 from .._inputs import Input, Reader
 from .._tables import TableLike
+from .._warnings import keeps_notes
 from ..classifier import Classifier
 from ..detector import Detector
 from ..regressor import Regressor
@@ -23,6 +24,7 @@ from .scoring import score_rows, warn_if_none_can_be_flagged
 from .streaming import Destination, Outline, Page, Scorer, detector_page, open_for, stream_findings
 
 
+@keeps_notes
 def predict(
     model: Any,
     table: TableLike,

@@ -31,6 +31,8 @@ _MIN_TIME_SHARE, _SOLE_SHARE = 0.5, 0.9
 _RARE_LEVEL_ROWS = 5
 _LONGEST_LEVEL = 40
 _EPOCH = datetime.datetime(1970, 1, 1)
+_FIRST_SECOND = (datetime.datetime.min - _EPOCH).total_seconds()
+_LAST_MINUTE = (datetime.datetime(9999, 12, 31, 23, 59) - _EPOCH).total_seconds()
 
 
 def detector_reasons(
@@ -168,7 +170,10 @@ class _Wording:
             return str(round(value)) if dtype.is_integer() else rounded(float(value), spread)
         if dtype == pl.Duration:
             return cell_text(datetime.timedelta(seconds=round(value)))
+        # Rounding, or a range around 9999-12-31, would pass the end of the calendar.
+        value = min(max(value, _FIRST_SECOND), _LAST_MINUTE)
         if dtype == pl.Date:
+            value = min(value, _LAST_MINUTE // 86400 * 86400)
             return cell_text(_EPOCH.date() + datetime.timedelta(days=round(value / 86400)))
         moment = _EPOCH + datetime.timedelta(minutes=round(value / 60))
         return cell_text(moment.time() if dtype == pl.Time else moment)

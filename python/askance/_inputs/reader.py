@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from itertools import chain, islice
 from typing import Any, Protocol, TypeVar
 
@@ -47,6 +48,7 @@ class Reader:
         expected: Mapping[str, ColumnFormat],
         ambiguous_as_levels: bool,
     ) -> None:
+        _refuse_forked_child()
         self._ambiguous_as_levels = ambiguous_as_levels
         self._options, self._expected = options, expected
         self._table: TableFile | TableInMemory
@@ -124,6 +126,20 @@ class Reader:
     ) -> None:
         for note in notes + [cells.note(name, formats[name]) for name, cells in unreadable.items()]:
             warn(f"{self.label}: {note}")
+
+
+@cache
+def _first_reading_process() -> int:
+    return os.getpid()
+
+
+def _refuse_forked_child() -> None:
+    if _first_reading_process() != os.getpid():
+        raise RuntimeError(
+            "This process was forked from one that had read a table, and Polars would wait here "
+            "for ever for threads that a fork does not copy. Start workers with "
+            "multiprocessing.get_context('spawn') or 'forkserver', or fork before the first call."
+        )
 
 
 def is_path(table: object) -> bool:

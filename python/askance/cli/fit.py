@@ -5,6 +5,7 @@ from argparse import Namespace
 from .._commands.defaults import ALPHA
 from .._commands.fitting import fit
 from .._commands.models import describe
+from .._warnings import keeps_notes, notes_so_far
 from ..files.display import counted
 from .arguments import refuse
 from .messages import note
@@ -13,6 +14,7 @@ from .outputs import check_outputs
 from .terminal import print_json
 
 
+@keeps_notes
 def run(options: Namespace) -> None:
     if options.target is None:
         refuse(options, "--layers", "needs --target")
@@ -42,4 +44,4 @@ def run(options: Namespace) -> None:
         f"{counted(model.n_training_rows_, 'row')} and {counted(used, 'column')}."
     )
     if options.json:
-        print_json(describe(model))
+        print_json(describe(model) | {"notes": notes_so_far()})

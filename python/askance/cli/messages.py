@@ -12,7 +12,7 @@ def note(message: str) -> None:
 
 def show_warnings_as_notes() -> None:
     """Each is shown once, however many fits raise it. Call within `warnings.catch_warnings`."""
-    from .. import AskanceWarning
+    from .._warnings import AskanceWarning, as_sentence
 
     shown: set[str] = set()
 
@@ -20,7 +20,7 @@ def show_warnings_as_notes() -> None:
         text = str(message)
         if text not in shown:
             shown.add(text)
-            note(text if text.endswith(".") else f"{text[:1].upper()}{text[1:]}.")
+            note(as_sentence(text))
 
     warnings.simplefilter("always", AskanceWarning)
     warnings.showwarning = show

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..files.display import cell_text, printable
+from ..files.display import cell_text, json_ready, printable
 from ..report.scored_rows import Reason
 
 _LONGEST_CELL = 24
@@ -33,8 +33,7 @@ class Shown(NamedTuple):
 
 
 def print_json(result: Mapping[str, Any]) -> None:
-    # NaN and infinity are not JSON, and become null.
-    print(json.dumps(json.loads(json.dumps(result), parse_constant=lambda _: None), indent=2))
+    print(json.dumps(json_ready(result), indent=2))
 
 
 def print_facts(facts: Mapping[str, str]) -> None:

@@ -3,6 +3,7 @@
 import datetime
 import math
 import unicodedata
+from typing import Any
 
 _MAX_DIGITS = 15
 
@@ -45,3 +46,16 @@ def cell_text(cell: object) -> str:
             return str(cell.replace(microsecond=0, tzinfo=None)).removesuffix(":00")
         case _:
             return str(cell)
+
+
+def json_ready(value: Any) -> Any:
+    """NaN and infinity are not JSON, and become None."""
+    match value:
+        case float():
+            return value if math.isfinite(value) else None
+        case dict():
+            return {key: json_ready(item) for key, item in value.items()}
+        case list() | tuple():
+            return (list if isinstance(value, list) else tuple)(map(json_ready, value))
+        case _:
+            return value

@@ -12,14 +12,12 @@ from .cells import as_text, is_surely_finite, kind_of, with_hex_bytes
 from .destination import atomic_output, check_table_output, output_format
 from .errors import listed
 from .formats import format_of_name, is_gzip_name
+from .formulas import guarded, is_formula
 from .names import unique_names
 from .source import Dialect, Source
 from .workbook_writing import write_workbook
 
 _DELIMITED = ("csv", "tsv")
-_FORMULA_START = r"^(?:\s*[-+=@]|[\t\r])"
-# A sign before nothing but digits and marks is a number or a dash, and calls nothing.
-_HARMLESS = r"(?i)^\s*(?:[-+](?:[\d\s.,'\u2019\p{Sc}%]*(?:\de[-+]?\d+)?|inf|infinity)|-+)?\s*$"
 
 
 def write(
@@ -98,7 +96,7 @@ def _write_delimited(
 ) -> list[str]:
     """Returns the columns in which text was defused."""
     header = unique_names(
-        pl.select(_defused(pl.lit(pl.Series(frame.columns)))).to_series().to_list()
+        pl.select(guarded(pl.lit(pl.Series(frame.columns)))).to_series().to_list()
     )
     texts = pl.DataFrame(
         {
@@ -107,8 +105,8 @@ def _write_delimited(
             if kind_of(c.dtype) == "category" or c.dtype == pl.Duration
         }
     )
-    risky = [found.name for found in texts.select(_is_formula(pl.all()).any()) if found[0]]
-    texts = texts.with_columns(_defused(pl.col(key)).alias(key) for key in risky)
+    risky = [found.name for found in texts.select(is_formula(pl.all()).any()) if found[0]]
+    texts = texts.with_columns(guarded(pl.col(key)).alias(key) for key in risky)
     columns, changed = {}, []
     for position, (name, column) in enumerate(zip(header, frame, strict=True)):
         columns[name] = texts.get_column(str(position), default=column)
@@ -117,19 +115,11 @@ def _write_delimited(
     pl.DataFrame(columns).write_csv(
         stream,
         separator=dialect.separator,
-        decimal_comma=dialect.decimal == ",",
+        decimal_comma=dialect.decimal == "," and dialect.separator != ",",
         include_bom=first and dialect.byte_order_mark,
         include_header=first,
     )
     return changed
-
-
-def _is_formula(text: pl.Expr) -> pl.Expr:
-    return text.str.contains(_FORMULA_START) & ~text.str.contains(_HARMLESS)
-
-
-def _defused(text: pl.Expr) -> pl.Expr:
-    return pl.when(_is_formula(text)).then("'" + text).otherwise(text)
 
 
 def _json_ready(column: pl.Series) -> pl.Series:

@@ -8,7 +8,7 @@ from .._findings import Findings
 from .._sampling import Rows
 from .._tables import Array
 from . import page
-from .listing import causes_and_findings
+from .listing import causes_and_findings, notes
 from .scored_rows import ScoredRows
 
 
@@ -31,11 +31,11 @@ def anomaly_page(
     ]
     if left_out := [f"{c.name} ({c.left_out})" for c in model.columns_ if c.left_out]:
         blocks.append(page.section("Columns left out", f"{', '.join(left_out)}.", ""))
-    return page.document(f"Strange rows in {table_name}", lead, blocks)
+    return page.document(f"Strange rows in {table_name}", lead, [*blocks, notes(found)])
 
 
 def cells_page(table_name: str, found: Findings) -> str:
-    blocks = [page.facts(_counts(found)), causes_and_findings(found)]
+    blocks = [page.facts(_counts(found)), causes_and_findings(found), notes(found)]
     return page.document(f"Wrong cells in {table_name}", found.summary(), blocks)
 
 

@@ -25,6 +25,10 @@ def causes_and_findings(found: Findings, heading: str = "Findings") -> str:
     return _causes(causes, found.causes.height) + _findings(heading, found._shown, keys)
 
 
+def notes(found: Findings) -> str:
+    return page.notes(found.notes, found._inputs)
+
+
 def _causes(causes: pl.DataFrame, total: int) -> str:
     if causes.is_empty():
         return ""

@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from .. import __version__
+from .._inputs.rows import name_of
 from ..files.display import printable
 from ..plot.canvas import INK, SIZE
 
@@ -75,6 +76,15 @@ def document(title: str, lead: str, blocks: Iterable[str]) -> str:
 
 def section(heading: str, introduction: str, content: str) -> str:
     return f"<section><h2>{escaped(heading)}</h2><p>{escaped(introduction)}</p>{content}</section>"
+
+
+def notes(sentences: Sequence[str], inputs: Sequence[str]) -> str:
+    """Without the inputs' folders, which are no business of whoever receives the page."""
+    for path in sorted(inputs, key=len, reverse=True):
+        sentences = [sentence.replace(path, name_of(path)) for sentence in sentences]
+    items = "".join(f"<li>{escaped(sentence)}</li>" for sentence in sentences)
+    introduction = "What was skipped or reinterpreted."
+    return section("Notes", introduction, f'<ul class="notes">{items}</ul>') if items else ""
 
 
 def facts(figures: Mapping[str, str]) -> str:

@@ -8,7 +8,7 @@ from .._findings import Findings
 from .._inputs import Input
 from ..files.display import cell_text, counted, printable, rounded
 from . import page
-from .listing import causes_and_findings
+from .listing import causes_and_findings, notes
 from .page import Cell, Row
 from .targets import model_figures
 
@@ -29,6 +29,7 @@ def predictions_page(
         causes_and_findings(found, "Predictions to doubt") if found.causes.height else "",
         _first_rows(found),
         page.gallery(model_figures(model, features, truth, np.arange(len(rows)))),
+        notes(found),
     ]
     title = f"Predictions of {target or 'the target'} for {rows.name}"
     return page.document(title, found.summary(), blocks)

@@ -71,6 +71,7 @@ def drift_page(found: "Comparison") -> str:
             page.table(_HEADER, list(map(table_row, listed))),
         ),
         page.gallery([ranking, *map(column_figure, (moved or listed[:1])[:_MAX_PLOTTED])]),
+        page.notes(found.notes, found._inputs),
     ]
     title = f"{found._batch.name} against {found._reference.name}"
     return page.document(title, found.summary(), blocks)

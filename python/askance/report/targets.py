@@ -16,7 +16,7 @@ from ..distribution import Predictor
 from ..files.display import counted
 from ..plot.canvas import thinned
 from . import page
-from .listing import causes_and_findings
+from .listing import causes_and_findings, notes
 
 _MAX_PLOTTED_ROWS = 5000
 _EXAMPLES = 6
@@ -28,9 +28,8 @@ def target_page(
     """With `facts` the page is about the model and not the rows, so its plots come first."""
     listing = causes_and_findings(found, "The most surprising rows")
     gallery = page.gallery(figures)
-    return page.document(
-        title, lead, [page.facts(facts), gallery, listing] if facts else [listing, gallery]
-    )
+    blocks = [page.facts(facts), gallery, listing] if facts else [listing, gallery]
+    return page.document(title, lead, [*blocks, notes(found)])
 
 
 def model_figures(model: Any, features: Input, target: pl.Series | None, unseen: Rows) -> list[str]:

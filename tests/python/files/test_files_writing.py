@@ -78,18 +78,27 @@ def test_a_clashing_name_loses_no_column(read_content, written):
     assert path.read_text().splitlines()[:2] == ["score_input_2,score_input,score", "1,2,-0.5"]
 
 
+CALLS = ["=1+1", " =A1", "+SUM(A1)", "-2+SUM (A1)", "@IMAGE(A1)", "-2+cmd|' /C calc'!A0", "\t=f()"]
+INERT = ["+1-202-555-0100", "+1 (202) 555-0100", "-10 °C", "-10 °C (about)", "@ann", "-", "="]
+
+
+@pytest.mark.parametrize("text", CALLS + INERT)
+def test_only_text_that_would_call_something_is_guarded(read_content, written, text):
+    path = written("out.csv", read_content(f"n,a\n1,{text}\n2,x\n"))
+    assert path.read_text().splitlines()[1] == f"""1,{"'" * (text in CALLS)}{text},-0.5"""
+
+
 def test_no_text_becomes_a_formula(read_content, written):
-    source = read_content("=a,b,c\n=1+1,-5,{=1}\n @x,-1e-3,-2+A1\n")
-    added = pl.DataFrame({"reason": ["+b is high", "-"]})
-    assert written("out.csv", source, added).read_text().splitlines() == [
+    source = read_content("=a,b,c\n=1+1,-5,{=1}\nx,-1e-3,y\n")
+    added = pl.DataFrame({"reason": ["+b(1) is high", "-"]})
+    assert written("out.csv", source, added).read_text().splitlines()[:2] == [
         "'=a,b,c,reason",
-        "'=1+1,-5,{=1},'+b is high",
-        "' @x,-1e-3,'-2+A1,-",
+        "'=1+1,-5,{=1},'+b(1) is high",
     ]
     book = written("out.xlsx", source, added)
     with zipfile.ZipFile(book) as archive:
         assert b"<f" not in archive.read("xl/worksheets/sheet1.xml")
-    assert read(str(book)).original.row(0) == ("=1+1", -5, "{=1}", "+b is high")
+    assert read(str(book)).original.row(0) == ("=1+1", -5, "{=1}", "+b(1) is high")
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
@@ -127,3 +136,30 @@ def test_permissions_are_the_usual_ones_or_the_earlier_files(read_content, writt
     assert path.stat().st_mode == (tmp_path / "table.csv").stat().st_mode
     path.chmod(0o600)
     assert written("out.csv", source).stat().st_mode & 0o777 == 0o600
+
+
+def test_added_columns_have_no_decimal_comma_between_commas(read_content, written):
+    path = written("out.csv", read_content('n,x\n1,"1,05"\n2,"2,50"\n'))
+    assert path.read_text().splitlines()[1] == '1,"1,05",-0.5'
+
+
+@pytest.mark.parametrize("ending", ["parquet", "jsonl", "xlsx"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("1.9", "1.10"),
+        ("+44", "+1"),
+        ("31/12/45", "13/01/99"),
+        ("1900-01-01 00:00", "2024-01-31 09:30"),
+    ],
+)
+def test_carried_cells_keep_their_meaning(read_content, written, ending, cells):
+    source = read_content("n,a\n1,{}\n2,{}\n".format(*cells))
+    carried = read(str(written(f"out.{ending}", source)))
+    assert carried.typed["a"].equals(source.typed["a"])
+    assert ":" in cells[0] or tuple(carried.original["a"]) == cells
+
+
+def test_a_long_whole_number_beside_a_fraction_is_not_rounded(read_content, written):
+    source = read_content('{"n": 1234567890123456789}\n{"n": 0.5}\n')
+    assert "1234567890123456789" in written("out.csv", source).read_text()
