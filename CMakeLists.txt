@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(askance VERSION 0.1.0 LANGUAGES CXX)
+project(askance VERSION 0.3.0 LANGUAGES CXX)
 
 option(ASKANCE_PYTHON "Build the Python module" OFF)
 option(ASKANCE_TESTS "Build the C++ tests and benchmarks" OFF)
@@ -25,6 +25,7 @@ target_compile_features(askance PUBLIC cxx_std_20)
 target_include_directories(askance PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                           $<INSTALL_INTERFACE:include>)
 target_link_libraries(askance PRIVATE $<BUILD_INTERFACE:askance_internals> Threads::Threads)
+askance_link_utf8proc(askance)
 target_precompile_headers(askance PRIVATE cmake/standard-headers.h)
 
 # The time goes to the operations and to loops over cells. The rest compiles faster without -O3.

@@ -1,4 +1,4 @@
-# Every library is used through its headers alone, so nothing that is built here needs it later.
+# Every library but utf8proc is used through its headers alone, so nothing built here needs it later.
 find_package(Threads REQUIRED)
 
 add_library(askance_internals INTERFACE)
@@ -19,12 +19,13 @@ function(askance_headers name header url folder sha256)
       if(NOT fetched STREQUAL sha256)
         message(FATAL_ERROR "${name} is not installed, and ${url} did not give the pinned release. "
                 "On Debian or Ubuntu:\n sudo apt-get install libhwy-dev libeigen3-dev "
-                "nlohmann-json3-dev libxxhash-dev libfast-float-dev")
+                "nlohmann-json3-dev libxxhash-dev libfast-float-dev libutf8proc-dev")
       endif()
       file(ARCHIVE_EXTRACT INPUT ${root}/${name}.archive DESTINATION ${root})
     endif()
   endif()
   target_include_directories(askance_internals SYSTEM INTERFACE ${headers})
+  set(${name}_folder ${headers} PARENT_SCOPE)
 endfunction()
 
 askance_headers(Highway hwy/highway.h
@@ -42,3 +43,22 @@ askance_headers(xxHash xxhash.h
 askance_headers(FastFloat fast_float/fast_float.h
   https://github.com/fastfloat/fast_float/archive/refs/tags/v3.9.0.tar.gz fast_float-3.9.0/include
   a10443e13748291709b422b2da49fc6753a1a43bf24205d4600595dfe3d811bb)
+askance_headers(Utf8proc utf8proc.h
+  https://github.com/JuliaStrings/utf8proc/archive/v2.10.0.tar.gz utf8proc-2.10.0
+  6f4f1b639daa6dca9f80bc5db1233e9cbaa31a67790887106160b33ef743f136)
+
+# A release that was fetched is one file of C, which becomes part of the library.
+macro(askance_link_utf8proc target)
+  if(EXISTS ${Utf8proc_folder}/utf8proc.c)
+    enable_language(C)
+    add_library(askance_utf8proc OBJECT ${Utf8proc_folder}/utf8proc.c)
+    target_compile_definitions(askance_utf8proc PRIVATE UTF8PROC_STATIC)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:askance_utf8proc>)
+  else()
+    find_library(ASKANCE_Utf8proc_LIBRARY utf8proc HINTS ${Utf8proc_folder}/../lib)
+    # A cross build links only the operations, which need none.
+    if(ASKANCE_Utf8proc_LIBRARY OR NOT CMAKE_CROSSCOMPILING)
+      target_link_libraries(${target} PRIVATE ${ASKANCE_Utf8proc_LIBRARY})
+    endif()
+  endif()
+endmacro()

@@ -51,4 +51,4 @@ build() {
 }
 
 install_debian_packages g++ cmake ninja-build python3-dev python3-venv \
-  libhwy-dev libeigen3-dev nlohmann-json3-dev libxxhash-dev libfast-float-dev
+  libhwy-dev libeigen3-dev nlohmann-json3-dev libxxhash-dev libfast-float-dev libutf8proc-dev

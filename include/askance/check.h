@@ -38,6 +38,9 @@ struct Finding {
   /// The chance that it is wrong and that `expected` is exactly right. 0 for a mere estimate.
   double fix_confidence = 0;
   std::string reason;
+  /// The same value in its column's usual form: without stray spaces, in Unicode's form NFC, or in
+  /// its level's usual case. Empty if its form is right. Unlike `expected`, it is safe to write.
+  std::string repaired;
 };
 
 /// Checks a table part by part, in memory that does not grow with the table.

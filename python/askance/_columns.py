@@ -31,19 +31,22 @@ def floats(values: NDArray[Any]) -> NDArray[Any]:
     return values if usable else values.astype(np.float64)
 
 
-def from_polars(frame: Any, named: bool = True, formats: Sequence[ColumnFormat] = ()) -> Table:
-    """The engine takes the usual types itself, in one call."""
+def from_polars(
+    frame: Any, named: bool = True, formats: Sequence[ColumnFormat] = (), as_written: bool = False
+) -> Table:
+    """The engine takes the usual types itself, in one call. Levels are brought to Unicode's form
+    NFC, unless they are wanted `as_written`."""
 
     def other(position: int) -> Cells:
         return from_series(nw.from_native(frame.to_series(position).alias(""), series_only=True))
 
     names = frame.columns
-    return Table.from_polars(exportable(frame, names), names, named, formats, _encodable, other)
+    return Table.from_polars(exportable(frame, names), names, named, formats, as_written, other)
 
 
 def from_row(names: list[str], cells: list[Any], other: Callable[[int], Cells]) -> Table:
     """`other` converts the cell at a position, if it is not a number, a text or None."""
-    return Table.from_row(names, cells, _encodable, other)
+    return Table.from_row(names, cells, other)
 
 
 def exportable(frame: Any, names: list[str]) -> Any:

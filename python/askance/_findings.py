@@ -87,6 +87,9 @@ class Findings:
         `kind` ("absent", "added" or "renamed"), its `column` and, if it is renamed, a `new_name`.
     flagged : how many rows were flagged.
     far_above_alpha : whether that is far more than false alarms explain.
+    corrected : from `check` with `fixed`, how many cells the copy changed. Otherwise None.
+    changes : the first 1,000 distinct ones: `column`, `value`, `correction`, whether it was
+        `approved`, the `count` of such cells, and the `file_row` of the first.
     notes : a sentence for each thing that was skipped or reinterpreted.
 
     Examples
@@ -112,6 +115,8 @@ class Findings:
         self._first = tally.first
         self.changed_columns = list(changed_columns)
         self.causes = in_words(tally.causes, changed_columns, tally.totals.rows)
+        self.corrected: int | None = None
+        self.changes = pl.DataFrame()
         self.notes = notes_so_far()
         self.flagged = tally.totals.flagged
         self.far_above_alpha = self._shown.far_above_alpha
@@ -163,6 +168,7 @@ class Findings:
             for row, reason in zip(rows.tolist(), shown.reasons(rows), strict=True)
         ]
         predicted = {"predictions": self._first_rows()[1][:top].to_dicts()} if self._first else {}
+        copied = {"corrected": self.corrected, "changes": self.changes.to_dicts()}
         facts = {
             "summary": self.summary(),
             **shown.totals._asdict(),
@@ -172,6 +178,7 @@ class Findings:
             "causes": self.causes.to_dicts(),
             "findings": findings,
             **predicted,
+            **({} if self.corrected is None else copied),
             "notes": self.notes,
         }
         return dict(json_ready(facts))

@@ -21,6 +21,7 @@ nb::dict columns_of(const std::vector<Finding>& findings) {
   add("confidence", &Finding::confidence);
   add("reason", &Finding::reason);
   add("fix_confidence", &Finding::fix_confidence);
+  add("repaired", &Finding::repaired);
   return columns;
 }
 

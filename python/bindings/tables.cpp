@@ -49,8 +49,8 @@ void bind_storage(nb::class_<Table>& table) {
   }
 }
 
-// Python's part in a conversion: `composed` gives the normal form of a level that is not ASCII,
-// and `other` the `Cells` of a column, by its position, whose type is a rare one.
+// `other` is Python's part in a conversion: the `Cells` of a column, by its position, whose type is
+// a rare one.
 struct Converters {
   void add(Table& table, std::string name, std::optional<Column> column,
            std::optional<ColumnFormat> format) const {
@@ -61,26 +61,27 @@ struct Converters {
       return;
     }
     for (std::string& level : column->levels) {
-      if (!is_ascii(level)) level = nb::cast<std::string>(composed(level));
+      if (!as_written && !is_ascii(level)) level = composed(level);
     }
     column->name = std::move(name);
     column->format = std::move(format);
     table.add(*std::move(column));
   }
 
-  nb::handle composed;
+  bool as_written;
   nb::handle other;
 };
 
 // `formats` is empty, or has one for each column.
 Table from_polars(nb::handle polars, std::vector<std::string> names, bool named,
-                  const std::vector<const ColumnFormat*>& formats, nb::handle composed,
+                  const std::vector<const ColumnFormat*>& formats, bool as_written,
                   nb::handle other) {
   const ImportedFrame frame(polars);
   Table table(frame.rows(), named);
   for (size_t c = 0; c < frame.width(); ++c) {
-    Converters{composed, other}.add(table, std::move(names.at(c)), frame.column(c),
-                                    formats.empty() ? std::nullopt : std::optional(*formats.at(c)));
+    Converters{as_written, other}.add(
+        table, std::move(names.at(c)), frame.column(c),
+        formats.empty() ? std::nullopt : std::optional(*formats.at(c)));
   }
   return table;
 }
@@ -101,14 +102,13 @@ std::optional<Column> column_of(nb::handle cell, double& value) {
   return Column{.kind = boolean ? ColumnKind::kBoolean : ColumnKind::kNumber, .cells = &value};
 }
 
-Table from_row(std::vector<std::string> names, const nb::list& cells, nb::handle composed,
-               nb::handle other) {
+Table from_row(std::vector<std::string> names, const nb::list& cells, nb::handle other) {
   Table table(1);
   const auto values = std::make_shared<std::vector<double>>(names.size());
   for (size_t c = 0; c < names.size(); ++c) {
     std::optional<Column> column = column_of(cells[c], (*values)[c]);
     if (column) column->owner = values;
-    Converters{composed, other}.add(table, std::move(names[c]), std::move(column), std::nullopt);
+    Converters{false, other}.add(table, std::move(names[c]), std::move(column), std::nullopt);
   }
   return table;
 }

@@ -31,6 +31,27 @@ bool is_same(const Table& one, const Table& other) {
   return true;
 }
 
+// A cell whose form is repaired is always listed, so that no copy differs from its table unseen.
+std::optional<Finding> finding_at(const Sheet& sheet, Index row, Index c, Suspicions& suspicions) {
+  const JudgedColumn* column = c < 0 ? nullptr : &sheet.columns[c];
+  const bool repaired = c >= 0 && !column->repairs.empty() && column->repair_of[row] >= 0;
+  const Repair* repair = repaired ? &column->repairs[column->repair_of[row]] : nullptr;
+  const bool listed = suspicions.listed(row, c);
+  if (!listed && !repaired) return std::nullopt;
+  Suspicion found = listed ? std::move(*suspicions.at(row, c)) : repair->variant;
+  Finding finding{.row = row,
+                  .kind = found.kind,
+                  .expected = std::move(found.expected),
+                  .confidence = found.confidence(),
+                  .fix_confidence = found.confidence() * found.expected_chance,
+                  .reason = std::move(found.reason)};
+  if (c < 0) return finding;
+  finding.column = column->position;
+  finding.value = repaired ? repair->written : column->vocabulary.text(column->entries[row]);
+  if (repaired) finding.repaired = repair->variant.expected;
+  return finding;
+}
+
 }  // namespace
 
 struct Checker::State {
@@ -68,14 +89,10 @@ void Checker::State::judge(const Sheet& sheet, std::vector<Finding>& findings, T
       suspicions.add(at->row, at->column, std::move(at->suspicion));
     for (const Index row : rows) {
       for (Index c = -1; c < sheet.width(); ++c) {
-        if (!suspicions.listed(row, c)) continue;
-        Suspicion& found = *suspicions.at(row, c);
-        const std::string value =
-            c < 0 ? "" : sheet.columns[c].vocabulary.text(sheet.columns[c].entries[row]);
-        tiles[first / kTile].push_back(
-            {rows_done + row, c < 0 ? -1 : sheet.columns[c].position, found.kind, value,
-             std::move(found.expected), found.confidence(),
-             found.confidence() * found.expected_chance, std::move(found.reason)});
+        std::optional<Finding> finding = finding_at(sheet, row, c, suspicions);
+        if (!finding) continue;
+        finding->row += rows_done;
+        tiles[first / kTile].push_back(*std::move(finding));
       }
     }
     pool.advance(static_cast<double>(count));

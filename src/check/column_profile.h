@@ -10,6 +10,12 @@ inline constexpr int32_t kGap = -1;
 inline constexpr int32_t kGarbled = -2;  // wrong, and it is not known what for
 inline constexpr int32_t kUnseen = -3;
 
+// A cell exactly as it is written, and the variant whose `expected` is its repaired form.
+struct Repair {
+  std::string written;
+  Suspicion variant;
+};
+
 // A column's cells, after each was judged by itself.
 struct JudgedColumn {
   // In the table that it was read from.
@@ -21,6 +27,9 @@ struct JudgedColumn {
   // For each row. The last two take a plainly wrong cell as its correction, or as missing.
   std::vector<int32_t> entries, levels;
   std::vector<double> numbers;
+  // For each row its position in `repairs` or -1, unless there are none.
+  std::vector<int32_t> repair_of;
+  std::vector<Repair> repairs;
 };
 
 // Rows of the checked table. Those before `normal_rows` are the normal ones.

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "text/unicode.h"
+
 // Text as code points, so that an accented letter is one edit and is never cut in half.
 namespace askance::checking {
 
@@ -22,12 +24,6 @@ constexpr bool is_letter(char32_t c) {
                   : c >= 0xc0 && (c < 0x2000 || c > 0x303f);
 }
 constexpr bool is_mark(char32_t c) { return !is_digit(c) && !is_letter(c) && !is_space(c); }
-// For ASCII, Latin-1 and the basic Greek and Cyrillic alphabets.
-constexpr char32_t lower(char32_t c) {
-  const bool capital = (c >= 'A' && c <= 'Z') || (c >= 0xc0 && c <= 0xde) ||
-                       (c >= 0x391 && c <= 0x3a9) || (c >= 0x410 && c <= 0x42f);
-  return capital ? c + 0x20 : c;
-}
 
 // The text in lower case without its spaces, and without its marks too unless `with_marks`.
 Text skeleton(TextView text, bool with_marks);

@@ -38,6 +38,27 @@ double dirt_of(const Sheet& sheet) {
   return wrong / cells;
 }
 
+void add_repairs(JudgedColumn& judged, const Table& table, Index first_row,
+                 const FormRepairs& forms) {
+  const Column& column = table.columns()[judged.position];
+  if (!is_coded(column)) return;
+  constexpr int32_t kUnasked = -2;
+  std::vector<int32_t> of_code(column.levels.size(), kUnasked);
+  for (Index row = 0; row < table.rows(); ++row) {
+    const int32_t code =
+        std::get<const int32_t*>(column.cells)[table.source_row(row) * column.stride];
+    if (code < 0) continue;
+    if (of_code[code] == kUnasked) {
+      std::optional<Suspicion> variant = forms.repair(column.levels[code]);
+      of_code[code] = variant ? static_cast<int32_t>(judged.repairs.size()) : -1;
+      if (variant) judged.repairs.push_back({column.levels[code], *std::move(variant)});
+    }
+    if (of_code[code] < 0) continue;
+    judged.repair_of.resize(first_row + table.rows(), -1);
+    judged.repair_of[first_row + row] = of_code[code];
+  }
+}
+
 void add_keys(Sheet& sheet) {
   sheet.keys.assign(sheet.rows, 0);
   for (const JudgedColumn& column : sheet.columns) {
@@ -62,6 +83,7 @@ Sheet SheetReader::learn(const Table& sample, const std::optional<Table>& normal
   Sheet sheet{std::vector<JudgedColumn>(positions_.size()), 0, normal ? normal->rows() : 0};
   sheet.rows = sheet.normal_rows + sample.rows();
   profiles_.resize(positions_.size());
+  forms_.resize(positions_.size());
   pool.for_each(sheet.width(), [&](Index c) {
     const Column& column = sample.columns()[positions_[c]];
     const bool categorical = std::ranges::count(options.categorical, column.name) > 0;
@@ -80,6 +102,10 @@ Sheet SheetReader::learn(const Table& sample, const std::optional<Table>& normal
     std::ranges::copy(vocabulary.add(sample, column, false), std::back_inserter(judged.entries));
     judged.position = positions_[c];
     judged.vocabulary = vocabulary;
+    forms_[c] = in_normal < 0
+                    ? FormRepairs(sample, column, vocabulary.format(), false)
+                    : FormRepairs(*normal, normal->columns()[in_normal], vocabulary.format(), true);
+    add_repairs(judged, sample, sheet.normal_rows, forms_[c]);
     profiles_[c] = {column.name, std::move(vocabulary)};
     profiles_[c].judge(judged, 0);
   });
@@ -103,6 +129,7 @@ Sheet SheetReader::read(const Table& part, ThreadPool& pool) const {
     column.vocabulary = Vocabulary(profiles_[c].format());
     column.entries = column.vocabulary.add(part, part.columns()[column.position], false);
     profiles_[c].judge(column, dirt_);
+    add_repairs(column, part, 0, forms_[c]);
   });
   add_keys(sheet);
   return sheet;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/column_profile.h"
+#include "check/form_repairs.h"
 #include "compute/thread_pool.h"
 
 namespace askance::checking {
@@ -23,6 +24,7 @@ class SheetReader {
   // In the sample, of the columns that are checked.
   std::vector<Index> positions_;
   Profiles profiles_;
+  std::vector<FormRepairs> forms_;
   double dirt_ = 0;
 };
 

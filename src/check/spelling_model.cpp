@@ -61,22 +61,8 @@ struct Tally {
   std::vector<Lexicon::Entry> entries;
 };
 
-bool is_untidy(const Text& text) {
-  const auto both = [](char32_t a, char32_t b) { return a == ' ' && b == ' '; };
-  return !text.empty() && (is_space(text.front()) || is_space(text.back()) ||
-                           std::ranges::adjacent_find(text, both) != text.end());
-}
-
-std::string tidied(const std::string& text) {
-  std::string tidy(trimmed(text));
-  tidy.erase(
-      std::unique(tidy.begin(), tidy.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
-      tidy.end());
-  return tidy;
-}
-
 Text in_capitals(Text text) {
-  for (char32_t& c : text) c = lower(c - 0x20) == c ? c - 0x20 : c;
+  std::ranges::transform(text, text.begin(), upper);
   return text;
 }
 
@@ -99,14 +85,13 @@ SpellingModel::SpellingModel(const Vocabulary& vocabulary, bool has_normal) {
 void SpellingModel::learn_parts(const std::vector<Lexicon::Entry>& values) {
   const bool has_normal = std::ranges::any_of(values, &Lexicon::Entry::trusted);
   Tally words, formats;
-  double rows = 0, wordless = 0, untidy = 0;
+  double rows = 0, wordless = 0;
   for (const Lexicon::Entry& value : values) {
     const Text& text = value.text;
     const double count = value.count;
     const bool trusted = value.trusted;
     rows += count;
     if (std::ranges::all_of(text, is_mark)) wordless += count;
-    if (is_untidy(text)) untidy += count;
     if (values_ && values_->judge(text).odds > 1) continue;
     ++distinct_;
     const bool vouches = trusted || !has_normal;
@@ -116,7 +101,6 @@ void SpellingModel::learn_parts(const std::vector<Lexicon::Entry>& values) {
       examples_.push_back(text);
   }
   wordless_share_ = wordless / std::max(rows, 1.0);
-  untidy_share_ = untidy / std::max(rows, 1.0);
   double usual = 0, main = 0;
   for (Index f = 0; f < std::ssize(formats.entries); ++f) {
     const Lexicon::Entry& format = formats.entries[f];
@@ -150,10 +134,6 @@ Suspicion SpellingModel::judge(const std::string& utf8, double witnesses, bool t
             tempered(rarity_odds(wordless_share_, kFormatHabit + dirt), kMaxOddityOdds),
             "it has no letter or digit, unlike the other values"};
   }
-  if (const double odds = rarity_odds(untidy_share_, kFormatHabit);
-      odds > 1 && is_untidy(text) && tidied(utf8) != utf8)
-    return {FindingKind::kVariant, tempered(odds, kMaxOddityOdds),
-            "it has stray spaces, unlike the other values", tidied(utf8), 0.97};
   for (Suspicion part : {judge_words(text, dirt), judge_format(text, dirt)}) {
     // The parts were counted once for each value, and the same slip seldom happens twice.
     part.odds /= witnesses * witnesses;

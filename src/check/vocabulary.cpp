@@ -39,7 +39,7 @@ std::vector<int32_t> Vocabulary::add(const Table& table, const Column& column, b
       } else {
         if (cell >= std::ssize(of_code))
           throw InputError(sentence("column '", column.name, "' has a code with no level"));
-        if (of_code[cell] < 0) of_code[cell] = entry_of_text(column.levels[cell]);
+        if (of_code[cell] < 0) of_code[cell] = entry_of_text(composed(column.levels[cell]));
         rows[row] = of_code[cell];
       }
       ++entries_[rows[row]].count;

@@ -5,7 +5,7 @@
 
 namespace askance::checking {
 
-// The distinct cells of a column, as they are written, with their counts.
+// The distinct cells of a column, as they are written but for Unicode's form, with their counts.
 class Vocabulary {
  public:
   struct Entry {

@@ -6,8 +6,10 @@
 
 #include "askance/limits.h"
 #include "compute/require.h"
+#include "table/column_names.h"
 #include "table/format_inference.h"
 #include "table/spelling.h"
+#include "table/typing_recipe.h"
 
 namespace askance {
 namespace {
@@ -17,26 +19,6 @@ constexpr double kNearlyAll = 0.9;
 // With fewer cells than this, distinct values say nothing about what a column is.
 constexpr Index kMinIdentifiers = 8;
 constexpr Index kMinCounter = 50;
-// Two spellings are two levels, as grades a and A may be, if the rarer is too common for a slip.
-constexpr Index kMinVariantRows = 3;
-constexpr double kMinVariantShare = 0.1;
-
-// id, order_id, OrderID, "Order No.", index, "Unnamed: 0"
-bool named_like_an_identifier(const std::string& name) {
-  std::vector<std::string> words(1);
-  for (size_t i = 0; i < name.size(); ++i) {
-    const auto letter = static_cast<unsigned char>(name[i]);
-    const bool hump = i > 0 && std::isupper(letter) != 0 &&
-                      std::islower(static_cast<unsigned char>(name[i - 1])) != 0;
-    if ((std::isalpha(letter) == 0 || hump) && !words.back().empty()) words.emplace_back();
-    if (std::isalpha(letter) != 0) words.back() += static_cast<char>(std::tolower(letter));
-  }
-  if (words.size() > 1 && words.back().empty()) words.pop_back();
-  return lists({"id", "key", "no", "nr", "number", "uid", "serial", "rowid", "idx"},
-               words.back()) ||
-         lists({"id", "unnamed"}, words.front()) ||
-         (words.size() == 1 && lists({"index", "row"}, words.front()));
-}
 
 // Whole numbers that label rows: by their name or, where no target could depend on them, because
 // they count the rows one by one. A column of an unnamed array is always taken at face value.
@@ -149,8 +131,8 @@ void fit_levels(Index rows, const LevelIndex& counts, ColumnModel& model) {
   for (auto& [count, level] : ranked) {
     Index* usual = commonest.try_emplace(folded_level(level), &count).first->second;
     const bool common =
-        -count >= kMinVariantRows &&
-        static_cast<double>(count) / static_cast<double>(*usual) >= kMinVariantShare;
+        -count >= kTyping.min_variant_rows &&
+        static_cast<double>(count) / static_cast<double>(*usual) >= kTyping.max_variant_share;
     if (usual != &count && !common) *usual += std::exchange(count, 0);
   }
   std::ranges::sort(ranked);

@@ -30,17 +30,6 @@ size_t space_at(std::string_view text, bool front) {
   return 0;
 }
 
-// Of a code point that takes two bytes in UTF-8.
-int lower_case(int letter) {
-  const auto within = [&](int first, int last) { return letter >= first && letter <= last; };
-  if ((within(0xc0, 0xde) && letter != 0xd7) || within(0x391, 0x3ab) || within(0x410, 0x42f))
-    return letter + 0x20;
-  if (within(0x400, 0x40f)) return letter + 0x50;
-  if (within(0x100, 0x12f) || within(0x14a, 0x177)) return letter | 1;
-  if (within(0x139, 0x148) || within(0x179, 0x17e)) return letter + (letter & 1);
-  return letter;
-}
-
 std::optional<double> number_or_clock(std::string_view text, const ColumnFormat& format) {
   const std::optional<NumberText> number = split_number(text);
   if (!number) return parse_clock(text);
@@ -75,25 +64,13 @@ std::string_view without_spaces(std::string_view text) {
 }
 
 std::string folded_level(std::string_view text) {
-  std::string folded;
+  std::string joined;
   while (!text.empty()) {
-    size_t size = space_at(text, true);
-    if (size == 0 && (text[0] & 0xe0) == 0xc0 && text.size() > 1) {
-      const int letter = lower_case(((text[0] & 0x1f) << 6) | (text[1] & 0x3f));
-      folded +=
-          {static_cast<char>(0xc0 | (letter >> 6)), static_cast<char>(0x80 | (letter & 0x3f))};
-      size = 2;
-    } else if (size == 0) {
-      folded += to_lower(text[0]);
-      size = 1;
-    }
-    text.remove_prefix(size);
+    const size_t space = space_at(text, true);
+    if (space == 0) joined += text[0];
+    text.remove_prefix(std::max<size_t>(space, 1));
   }
-  return folded;
-}
-
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+  return in_lower_case(joined);
 }
 
 bool is_among(std::string_view text, const std::vector<std::string>& words) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "table/cell_reader.h"
+#include "text/unicode.h"
 
 // What one piece of text means under a column's format.
 namespace askance {
@@ -13,10 +14,9 @@ inline std::string_view trimmed(std::string_view text) {
   return tidy ? text : without_spaces(text);
 }
 
-// Without spaces, and in lower case for the Latin, Greek and Cyrillic letters in common use.
+// Without spaces, and in lower case.
 std::string folded_level(std::string_view text);
 
-bool is_ascii(std::string_view text);
 // Whether a trimmed text is one of the words, in any case.
 bool is_among(std::string_view text, const std::vector<std::string>& words);
 

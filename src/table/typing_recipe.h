@@ -21,6 +21,9 @@ struct TypingRecipe {
   Index min_rival_texts = 3;
   // With its country's code, hardly any phone number is shorter.
   Index min_phone_digits = 8;
+  // Two spellings are two levels, as grades a and A may be, if the rarer is too common for a slip.
+  Index min_variant_rows = 3;
+  double max_variant_share = 0.1;
 };
 inline constexpr TypingRecipe kTyping;
 

@@ -4,20 +4,21 @@ import pickle
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from .._causes import CELL_SCHEMA
+from .._corrections import Changes, CorrectedCopy
 from .._findings import Details, Findings, Tally
 from .._inputs import Input
-from .._inputs.text_columns import read_values
 from .._names import column_changes
 from .._sampling import Rows
 from .._warnings import warn
 from ..files.display import counted
 from ..files.names import SAVED_INDEX
+from ..files.patching import Patch
 from ..report.scored_rows import CellFinding, Reason, ScoredRows
 from .streaming import Destination
 
@@ -29,29 +30,28 @@ _MIN_DISTINCT_SHARE = 0.95
 
 
 def check_table(check: "TableCheck", output: Destination, fixed: Destination, top: int) -> Findings:
-    """One pass. The cells wait in a file meanwhile, since a writer pulls its own parts."""
-    tally, kept, corrected = Tally(top), list[Details](), 0
-
-    def parts(spool: IO[bytes]) -> Iterator[tuple[Input, pl.DataFrame]]:
-        nonlocal corrected
+    """One pass. The cells and the patches wait in files, since a writer pulls its parts."""
+    tally, kept, changes = Tally(top), list[Details](), Changes()
+    copy = None if fixed.path is None else CorrectedCopy(check.reader, fixed.path, fixed.inputs)
+    with tempfile.TemporaryFile() as found, tempfile.TemporaryFile() as corrections:
         for part in check.parts():
             tally.add(part.rows, details := _details(part))
             if check.reader.in_memory:
                 kept.append(details)
+            if copy is None and output.path is None:
+                continue
+            patches = check.corrector.patches(part.rows, part.cells)
+            if copy is not None:
+                changes.add(patches := copy.possible(patches))
+                pickle.dump(patches, corrections)
             if output.path is not None:
-                pickle.dump(_numbered(part), spool)
-            if fixed.path is not None:
-                corrected += part.corrections().height
-                yield _corrected(part), pl.DataFrame()
-
-    with tempfile.TemporaryFile() as spool:
-        fixed.take(parts(spool))
-        output.take(
-            (_holding(check.sample, cells, cells, frozenset()), pl.DataFrame())
-            for cells in _unspooled(spool)
-        )
-    if fixed.path is not None:
-        warn(f"Corrected {counted(corrected, 'cell')} in {fixed.path}.")
+                pickle.dump(_for_review(part, patches), found)
+        if copy is not None:
+            for note in check.corrector.notes() + copy.write(_unspooled(corrections)):
+                warn(note)
+        elif check.corrector.has_approvals:
+            warn("The review's approvals change only a corrected copy; see --fixed.")
+        output.take((_holding(check.sample, cells), pl.DataFrame()) for cells in _unspooled(found))
 
     def page(found: Findings) -> str:
         from ..report.anomalies import cells_page  # Matplotlib is slow to import
@@ -60,14 +60,18 @@ def check_table(check: "TableCheck", output: Destination, fixed: Destination, to
 
     have = check.sample.features().typed.columns
     known = have if check.normal is None else check.normal.features().typed.columns
-    changes = column_changes(
+    columns = column_changes(
         [n for n in known if n not in have], [n for n in have if n not in known]
     )
     assert tally.rows is not None
     shown = _scored(tally.rows, tally.cells, _identifier_of(check.sample))
-    return Findings(
-        shown, tally, lambda: kept or map(_details, check.parts()), page, check.inputs, changes
+    findings = Findings(
+        shown, tally, lambda: kept or map(_details, check.parts()), page, check.inputs, columns
     )
+    if copy is not None:
+        findings.corrected, findings.changes = changes.count, changes.listed()
+        warn(f"Corrected {counted(changes.count, 'cell')} in {fixed.path}.")
+    return findings
 
 
 def _details(part: "CheckedPart") -> Details:
@@ -113,33 +117,28 @@ def _identifier_of(sample: Input) -> str | None:
     return next((name for name in names if not SAVED_INDEX.fullmatch(name)), None)
 
 
-def _numbered(part: "CheckedPart") -> pl.DataFrame:
+def _for_review(part: "CheckedPart", patches: list[Patch]) -> pl.DataFrame:
     source = part.rows.source
     numbers = source.row_numbers.gather(np.searchsorted(source.positions, part.cells["row"]))
-    rest = pl.exclude("row")
-    return part.cells.select("row", numbers.alias("file_row"), rest)
+    texts = {(patch.file_row, patch.column): patch.text or "" for patch in patches}
+    corrections = map(texts.get, zip(numbers, part.cells["column"], strict=True))
+    return part.cells.select(
+        "row",
+        numbers.alias("file_row"),
+        pl.exclude("row", "repaired"),
+        correction=pl.Series(corrections, dtype=pl.String),
+        verdict=pl.lit(None, pl.String),
+    )
 
 
-def _unspooled(spool: IO[bytes]) -> Iterator[pl.DataFrame]:
+def _unspooled(spool: IO[bytes]) -> Iterator[Any]:
     end = spool.tell()
     spool.seek(0)
     while spool.tell() < end:
         yield pickle.load(spool)
 
 
-def _corrected(part: "CheckedPart") -> Input:
-    """A format that has types is written from the typed columns, so those are corrected too."""
-    source, original = part.rows.source, part.corrected()
-    typed = source.typed.to_dict()
-    for name in source.lossless.intersection(part.corrections()["column"]):
-        values = read_values(original.get_column(name).alias(""), source.formats[name])[0]
-        typed[name] = values.cast(typed[name].dtype)
-    return _holding(part.rows, original, pl.DataFrame(typed), source.lossless)
-
-
-def _holding(
-    rows: Input, original: pl.DataFrame, typed: pl.DataFrame, lossless: frozenset[str]
-) -> Input:
+def _holding(rows: Input, cells: pl.DataFrame) -> Input:
     """Other cells, to be written in the dialect of `rows`."""
-    source = replace(rows.source, original=original, typed=typed, lossless=lossless)
+    source = replace(rows.source, original=cells, typed=cells, lossless=frozenset())
     return replace(rows, source=source)

@@ -12,7 +12,7 @@ from .._columns import Cells
 from .._core import Kind
 from .._tables import TableLike, to_columns
 from ..files.cells import column_of, may_be_rounded
-from ..files.errors import FileError
+from ..files.errors import NoRows
 from ..files.source import RawTable
 
 
@@ -31,7 +31,7 @@ class TableInMemory:
 
     def parts(self) -> Iterator[RawTable]:
         if self._frame.is_empty():
-            raise FileError("There are no rows of data.")
+            raise NoRows("There are no rows of data.")
         yield RawTable.of_records(self._frame, 0)
 
 

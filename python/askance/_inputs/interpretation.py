@@ -172,6 +172,12 @@ def _prepared(stored: pl.Series, kind: str) -> pl.Series:
     return cells if _STORED_LAYOUTS[cells.dtype.base_type()][0] == kind else as_text(cells)
 
 
+def stored_format(cells: pl.Series, known: ColumnFormat) -> ColumnFormat:
+    """Of cells that are not text, even if they were asked for as levels."""
+    cells = with_standard_dtype(cells.alias(""))
+    return known if cells.dtype == pl.String else _stored(cells, known)
+
+
 def _stored(cells: pl.Series, known: ColumnFormat) -> ColumnFormat:
     kind, layout = _STORED_LAYOUTS[cells.dtype.base_type()]
     return known._replace(kind=kind, layout=layout)

@@ -48,7 +48,7 @@ class Reader:
         expected: Mapping[str, ColumnFormat],
         ambiguous_as_levels: bool,
     ) -> None:
-        _refuse_forked_child()
+        refuse_forked_child()
         self._ambiguous_as_levels = ambiguous_as_levels
         self._options, self._expected = options, expected
         self._table: TableFile | TableInMemory
@@ -60,6 +60,10 @@ class Reader:
         self.label = self._table.label
         self.name = name_of(self.label)
         self._found: Input | Interpretation
+
+    @property
+    def file(self) -> TableFile | None:
+        return self._table if isinstance(self._table, TableFile) else None
 
     @property
     def in_memory(self) -> bool:
@@ -133,7 +137,7 @@ def _first_reading_process() -> int:
     return os.getpid()
 
 
-def _refuse_forked_child() -> None:
+def refuse_forked_child() -> None:
     if _first_reading_process() != os.getpid():
         raise RuntimeError(
             "This process was forked from one that had read a table, and Polars would wait here "

@@ -14,7 +14,7 @@ from .._columns import from_polars
 from .._names import close_name
 from .._sampling import Rows
 from .._tables import TypedRows
-from ..files.cells import as_text
+from ..files.cells import TEXT_DTYPES, as_text
 from ..files.display import counted
 from ..files.errors import listed, quoted
 from ..files.names import SAVED_INDEX
@@ -64,10 +64,11 @@ class Input(TypedRows):
             columns = frame.to_dict()
             for name in names if as_written else source.unreadable.intersection(names):
                 written = self.original.get_column(name)
-                if written.dtype == pl.String or name in source.unreadable:
+                if written.dtype in TEXT_DTYPES or name in source.unreadable:
                     columns[name] = written if written.dtype.is_float() else as_text(written)
             frame = pl.DataFrame(columns)
-        return from_polars(frame, self.named, [to_engine(source.formats[name]) for name in names])
+        formats = [to_engine(source.formats[name]) for name in names]
+        return from_polars(frame, self.named, formats, as_written)
 
     def unreadable_text(self, name: str) -> pl.Series:
         """The text of a column's unreadable cells, and null for the others."""

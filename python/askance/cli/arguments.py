@@ -62,7 +62,12 @@ _FLAGS: dict[str, tuple[str | None, str, dict[str, Any]]] = {
     "--output": ("FILE", "write every row: .csv, .tsv, .jsonl, .parquet, .xlsx, or -", {}),
     "--report": ("PAGE", "write a self-contained HTML page", {}),
     "--json": (None, "print JSON", {"action": "store_true"}),
-    "--fixed": ("FILE", "write a copy of the table with the confident corrections", {}),
+    "--fixed": (
+        "FILE",
+        "write a copy with stray spaces and case repaired, and what --review approves",
+        {},
+    ),
+    "--review": ("CELLS", "the cells that -o wrote, with fix or right as their verdict", {}),
     "--fail-on": (
         "WHAT",
         "exit with 3 on: findings, drift, columns (that changed), or so many flagged rows, such "
@@ -134,7 +139,7 @@ _RESULTS = "--report --json --fail-on --top"
 _COMMANDS = {
     "check": (
         "find the cells that are probably wrong, and what they should be",
-        f"table --output --fixed --normal {_RESULTS} {_FITTING}",
+        f"table --output --fixed --review --normal {_RESULTS} {_FITTING}",
     ),
     "detect": (
         "find a table's strange rows, and say why",

@@ -16,6 +16,7 @@ def run(options: Namespace) -> bool:
         options.normal,
         output=options.output,
         fixed=options.fixed,
+        review=options.review,
         top=options.top,
         **fit_settings(options)._asdict(),
         **given_flags(options),

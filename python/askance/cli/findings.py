@@ -1,17 +1,18 @@
 """Shows `Findings` as the flags ask: the causes first, and then the rows or cells."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
 import numpy as np
 
 from .._findings import Findings
-from ..files.display import counted, printable, rounded
+from ..files.display import counted, exact, printable, rounded
 from ..report.scored_rows import ScoredRows
 from .messages import note
 from .outputs import note_report
 from .terminal import Shown, as_many_as_fit, print_json, print_table, user_column
 
-_LONGEST_CELL = 28
+_LONGEST_CELL, _MAX_CHANGES = 28, 50
 
 
 def show_findings(found: Findings, options: Namespace, *, written: bool) -> bool:
@@ -26,12 +27,28 @@ def show_findings(found: Findings, options: Namespace, *, written: bool) -> bool
         for count, cause, _ in causes:
             note(f"{counted(count, 'row')}: {cause}")
         note(found.summary())
+        for line in _changes(found):
+            note(line)
     else:
         _print_causes(causes, found.causes.height)
         shown = found._shown
         listed = (_print_rows if shown.marked is None else _print_cells)(shown, options.top)
         print(f"{found.summary()}{' See all with -o FILE.' if found.flagged > listed else ''}")
+        for line in _changes(found):
+            print(printable(line))
     return any(_holds(condition, found) for condition in options.fail_on or ())
+
+
+def _changes(found: Findings) -> Iterator[str]:
+    """Each is listed, whatever `--top` is, since nobody should be surprised by one."""
+    left = found.corrected or 0
+    for column, value, correction, approved, count, row in found.changes[:_MAX_CHANGES].rows():
+        where = f"row {row}" if count == 1 else f"{count:,} rows, first row {row}"
+        verb = "Fixed" if approved else "Repaired"
+        yield f"{verb} {column} in {where}: {exact(value)} to {exact(correction)}"
+        left -= count
+    if left:
+        yield f"Changed {counted(left, 'more cell')}. The column 'correction' of -o has them."
 
 
 def _holds(condition: str, found: Findings) -> bool:

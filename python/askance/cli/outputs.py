@@ -14,7 +14,7 @@ def check_outputs(options: Namespace) -> list[str]:
 
     Returns the inputs.
     """
-    paths = (options.table, options.normal, options.reference, options.model)
+    paths = (options.table, options.normal, options.reference, options.model, options.review)
     inputs = [path for path in paths if path is not None]
     protected = inputs.copy()
     if protected.count("-") > 1:
@@ -25,9 +25,9 @@ def check_outputs(options: Namespace) -> list[str]:
         if (path := getattr(options, flag)) is None:
             continue
         files.check_output(path, protected)
-        if flag in ("output", "fixed") and options.command not in SAVES_A_MODEL:
+        if flag == "output" and options.command not in SAVES_A_MODEL:
             output_format(path)
-        elif path == "-":
+        elif path == "-" and flag != "fixed":
             raise ValueError(f"--{flag} needs the name of a file, not '-'.")
         if path != "-":
             protected.append(os.path.abspath(path))

@@ -8,6 +8,7 @@ from typing import cast
 
 import polars as pl
 
+TEXT_DTYPES = (pl.String, pl.Categorical, pl.Enum)
 _DTYPE_OF_TYPES: dict[frozenset[type], pl.DataType] = {
     frozenset({bool}): pl.Boolean(),
     frozenset({int}): pl.Int64(),

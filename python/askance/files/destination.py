@@ -1,6 +1,7 @@
 """Decides whether a path may be written, and writes it whole or not at all."""
 
 import errno
+import gzip
 import os
 import shutil
 import sys
@@ -8,7 +9,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO, cast
 
 from .errors import FileError
 from .formats import format_of_name, is_gzip_name
@@ -27,7 +28,7 @@ def check_output(path: str, protected: Sequence[str]) -> None:
         raise FileError(f"{path}: This is a folder. Give the name of a file.")
     if not os.path.isdir(target.parent):
         raise FileError(f"{path}: The folder {target.parent} does not exist.")
-    needed = [path] if _is_stream(path) else filter(os.path.exists, (target.parent, target))
+    needed = [path] if is_stream(path) else filter(os.path.exists, (target.parent, target))
     if not all(os.access(place, os.W_OK) for place in needed):
         raise FileError(f"{path}: There is no permission to write here.")
 
@@ -39,7 +40,7 @@ def check_table_output(path: str, protected: Sequence[str]) -> None:
 
 
 def output_format(path: str) -> str:
-    name = "csv" if path == "-" or _is_stream(path) else format_of_name(path)
+    name = "csv" if path == "-" or is_stream(path) else format_of_name(path)
     if name in ("csv", "tsv", "jsonl") or (name in ("parquet", "xlsx") and not is_gzip_name(path)):
         return str(name)
     raise FileError(
@@ -64,10 +65,21 @@ def atomic_output(path: str, protected: Sequence[str] = ()) -> Iterator[BinaryIO
         sys.stdout.buffer.flush()
         return
     try:
-        with open(path, "wb") if _is_stream(path) else _replacing(path) as file:
+        with open(path, "wb") if is_stream(path) else _replacing(path) as file:
             yield file
     except OSError as error:
         raise FileError(f"{path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def packed_output(path: str, protected: Sequence[str]) -> Iterator[IO[bytes]]:
+    """`atomic_output`, through gzip if the name ends in .gz."""
+    with atomic_output(path, protected) as file:
+        if not is_gzip_name(path):
+            yield file
+            return
+        with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+            yield cast(IO[bytes], packed)
 
 
 @contextmanager
@@ -87,7 +99,7 @@ def _replacing(path: str) -> Iterator[BinaryIO]:
         temporary.unlink(missing_ok=True)
 
 
-def _is_stream(path: str) -> bool:
+def is_stream(path: str) -> bool:
     """A pipe or a device, which a rename would destroy."""
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
@@ -99,6 +111,6 @@ def _is_within(target: Path, protected: str) -> bool:
     for place in (target, *target.parents):
         with suppress(OSError, ValueError):
             guarded = os.fstat(sys.stdin.fileno()) if protected == "-" else os.stat(protected)
-            if os.path.samestat(place.stat(), guarded) and not _is_stream(str(place)):
+            if os.path.samestat(place.stat(), guarded) and not is_stream(str(place)):
                 return True
     return False

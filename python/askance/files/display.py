@@ -17,6 +17,14 @@ def printable(text: str, longest: int | None = None) -> str:
     )
 
 
+def exact(text: str | None) -> str:
+    """In quotes, with every space and every loose accent to be seen."""
+    spelt = (
+        ascii(c)[1:-1] if unicodedata.combining(c) or not c.isprintable() else c for c in text or ""
+    )
+    return f"'{''.join(spelt)}'"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

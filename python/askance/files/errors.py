@@ -10,6 +10,10 @@ class FileError(ValueError):
     """A file cannot be read or written. The message is meant for the user as it stands."""
 
 
+class NoRows(FileError):
+    """The table is empty."""
+
+
 def quoted(text: str) -> str:
     """The user's text, shortened and with control characters made visible."""
     return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")

@@ -27,12 +27,12 @@ class Opened:
         self._gzipped = self._file.read(len(GZIP_SIGNATURE)) == GZIP_SIGNATURE
 
     def head(self) -> bytes:
-        with self._content() as content:
+        with self.content() as content:
             return content.read(_HEAD_BYTES)
 
     def blocks(self, size: int) -> Iterator[tuple[bytes, bool]]:
         """Each block, and whether it is the last."""
-        with self._content() as content:
+        with self.content() as content:
             block = content.read(size)
             if not block or (block.isspace() and len(block) != size):
                 raise FileError("The file is empty.")
@@ -44,13 +44,13 @@ class Opened:
     def seekable(self) -> IO[bytes]:
         """The content as a real file, for the formats that are not read from front to back."""
         if self._gzipped:
-            with self._content() as content:
+            with self.content() as content:
                 self._file, self._gzipped = self._copy_of(content), False
         self._file.seek(0)
         return self._file
 
     @contextmanager
-    def _content(self) -> Iterator[IO[bytes]]:
+    def content(self) -> Iterator[IO[bytes]]:
         self._file.seek(0)
         try:
             yield cast(IO[bytes], gzip.open(self._file)) if self._gzipped else self._file  # noqa: SIM115

@@ -54,16 +54,20 @@ def write_parquet(frames: Iterator[pl.DataFrame], stream: IO[bytes]) -> None:
             writer.write_table(table.cast(first.schema))
 
 
+def open_parquet(source: IO[bytes] | Path) -> pq.ParquetFile:
+    # In nanoseconds, Spark's INT96 times would end in 2262.
+    return pq.ParquetFile(
+        source,
+        coerce_int96_timestamp_unit="us",
+        buffer_size=_BUFFER_BYTES,
+        pre_buffer=False,
+        thrift_container_size_limit=_LONGEST_LIST,
+    )
+
+
 def _file(source: IO[bytes] | Path, cells: int) -> Iterator[pl.DataFrame]:
     try:
-        # In nanoseconds, Spark's INT96 times would end in 2262.
-        with pq.ParquetFile(
-            source,
-            coerce_int96_timestamp_unit="us",
-            buffer_size=_BUFFER_BYTES,
-            pre_buffer=False,
-            thrift_container_size_limit=_LONGEST_LIST,
-        ) as file:
+        with open_parquet(source) as file:
             check_width(file.metadata.num_columns)
             rows = max(cells // max(file.metadata.num_columns, 1), 1)
             for batch in file.iter_batches(rows, use_threads=False):

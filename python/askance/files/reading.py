@@ -7,12 +7,12 @@ from pathlib import Path
 from .arrays import read_npy
 from .decoding import decode
 from .delimited import read_delimited
-from .errors import FileError
+from .errors import FileError, NoRows
 from .formats import format_of_content, format_of_name
 from .json_lines import read_json_lines
 from .opening import Opened
 from .options import ReadOptions
-from .source import RawTable
+from .source import Layout, RawTable
 from .workbook import read_workbook
 
 PART_BYTES = 2**23
@@ -25,13 +25,15 @@ class TableFile:
     def __init__(self, path: str, options: ReadOptions, known_names: Collection[str] = ()) -> None:
         self.label = "Standard input" if path == "-" else path
         self._options, self._known_names = options, known_names
-        self._input: Path | Opened
+        self.stored: Path | Opened
+        self.layout = Layout()
+        """As far as the file has been read."""
         with labelled(self.label):
             if path != "-" and Path(path).is_dir():
-                self._input, self.format = Path(path), "parquet"
+                self.stored, self.format = Path(path), "parquet"
             else:
-                self._input = Opened(path)
-                seen = format_of_content(self._input.head()) or format_of_name(path)
+                self.stored = Opened(path)
+                seen = format_of_content(self.stored.head()) or format_of_name(path)
                 self.format = options.format or seen or "csv"
 
     def parts(self) -> Iterator[RawTable]:
@@ -40,27 +42,27 @@ class TableFile:
             ends = last is not None and bool((raw.row_numbers >= last).any())
             raw = raw.slice(0, int((raw.row_numbers <= last).sum())) if ends else raw
             if not raw.frame.is_empty():
-                any_rows = True
+                any_rows, self.layout = True, raw.layout
                 yield raw
             if ends:
                 break
         if not any_rows:
-            raise FileError("The table has no rows of data.")
+            raise NoRows("The table has no rows of data.")
 
     def _stored_parts(self) -> Iterator[RawTable]:
         cells = PART_BYTES // 8
-        if isinstance(self._input, Opened) and not self._input.head():
+        if isinstance(self.stored, Opened) and not self.stored.head():
             raise FileError("The file is empty.")
-        if self.format == "parquet" or isinstance(self._input, Path):
+        if self.format == "parquet" or isinstance(self.stored, Path):
             from .parquet import read_parquet  # Arrow takes a while to import
 
-            stored = self._input if isinstance(self._input, Path) else self._input.seekable()
+            stored = self.stored if isinstance(self.stored, Path) else self.stored.seekable()
             return read_parquet(stored, cells)
         if self.format == "npy":
-            return read_npy(self._input.seekable(), cells)
+            return read_npy(self.stored.seekable(), cells)
         if self.format == "xlsx":
-            return iter([read_workbook(self._input.seekable(), self._options, self._known_names)])
-        decoded = decode(self._input.blocks(PART_BYTES), self._options.encoding)
+            return iter([read_workbook(self.stored.seekable(), self._options, self._known_names)])
+        decoded = decode(self.stored.blocks(PART_BYTES), self._options.encoding)
         if self.format == "jsonl":
             return read_json_lines(decoded)
         return read_delimited(decoded, self._options, self._known_names, self.format == "tsv")

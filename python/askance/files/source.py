@@ -30,6 +30,8 @@ class Layout:
     encoding: str = "utf-8"
     syntax: Syntax = field(default_factory=Syntax)
     sheet: str = ""
+    valued: frozenset[str] = frozenset()
+    """The columns of a sheet in which most cells are not text."""
 
 
 @dataclass(frozen=True)

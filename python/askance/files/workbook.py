@@ -52,7 +52,10 @@ def read_workbook(file: IO[bytes], options: ReadOptions, known_names: Collection
     if faulty := sorted(errors.intersection(numbers)):
         more.append(f"Read the formulas' errors in {listed('row', faulty)} as missing.")
     left = sheet.start[1] if sheet.start else 0
-    layout = Layout({name: left + i for name, i in positions.items()}, sheet=sheet.name)
+    valued = frozenset(
+        n for n, i in positions.items() if _is_valued(frame.get_column(n).dtype, columns[i])
+    )
+    layout = Layout({n: left + i for n, i in positions.items()}, sheet=sheet.name, valued=valued)
     notes += footer_notes + more
     return RawTable(frame, pl.Series(numbers, dtype=pl.Int64), notes, layout=layout)
 
@@ -108,6 +111,11 @@ def _texts(row: Sequence[object]) -> list[str]:
 
 def _is_blank(cells: Sequence[object]) -> bool:
     return cells.count(None) == len(cells) or all(c is None or not str(c).strip() for c in cells)
+
+
+def _is_valued(dtype: pl.DataType, cells: Sequence[object]) -> bool:
+    texts = list(map(type, cells)).count(str) if dtype == pl.String else 0
+    return 2 * texts < len(cells) - cells.count(None)
 
 
 def _column(values: Sequence[object]) -> pl.Series:

@@ -1,17 +1,15 @@
 """Writes the user's table with columns added."""
 
-import gzip
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
-from typing import IO, cast
+from typing import IO
 
 import polars as pl
 
 from .cells import as_text, is_surely_finite, kind_of, with_hex_bytes
-from .destination import atomic_output, check_table_output, output_format
+from .destination import check_table_output, output_format, packed_output
 from .errors import listed
-from .formats import format_of_name, is_gzip_name
+from .formats import format_of_name
 from .formulas import guarded, is_formula
 from .names import unique_names
 from .source import Dialect, Source
@@ -47,24 +45,19 @@ def write(
             yield frame
 
     defused: dict[str, None] = {}
-    with atomic_output(path, protected) as file:
-        packing = (
-            gzip.GzipFile("", "wb", 6, file, mtime=0) if is_gzip_name(path) else nullcontext(file)
-        )
-        with packing as packed:
-            stream = cast(IO[bytes], packed)
-            if name in _DELIMITED:
-                for index, frame in enumerate(frames()):
-                    defused |= dict.fromkeys(_write_delimited(frame, stream, dialect, index == 0))
-            elif name == "jsonl":
-                for frame in frames():
-                    pl.DataFrame({c.name: _json_ready(c) for c in frame}).write_ndjson(stream)
-            elif name == "xlsx":
-                write_workbook(frames(), stream)
-            else:
-                from .parquet import write_parquet  # Arrow takes a while to import
+    with packed_output(path, protected) as stream:
+        if name in _DELIMITED:
+            for index, frame in enumerate(frames()):
+                defused |= dict.fromkeys(_write_delimited(frame, stream, dialect, index == 0))
+        elif name == "jsonl":
+            for frame in frames():
+                pl.DataFrame({c.name: _json_ready(c) for c in frame}).write_ndjson(stream)
+        elif name == "xlsx":
+            write_workbook(frames(), stream)
+        else:
+            from .parquet import write_parquet  # Arrow takes a while to import
 
-                write_parquet(frames(), stream)
+            write_parquet(frames(), stream)
     note = f"Put ' before text that a spreadsheet would run, in {listed('column', [*defused])}."
     return [*notes, note] if defused else [*notes]
 

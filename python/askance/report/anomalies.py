@@ -8,7 +8,7 @@ from .._findings import Findings
 from .._sampling import Rows
 from .._tables import Array
 from . import page
-from .listing import causes_and_findings, notes
+from .listing import causes_and_findings, changes, notes
 from .scored_rows import ScoredRows
 
 
@@ -35,7 +35,7 @@ def anomaly_page(
 
 
 def cells_page(table_name: str, found: Findings) -> str:
-    blocks = [page.facts(_counts(found)), causes_and_findings(found), notes(found)]
+    blocks = [page.facts(_counts(found)), causes_and_findings(found), changes(found), notes(found)]
     return page.document(f"Wrong cells in {table_name}", found.summary(), blocks)
 
 

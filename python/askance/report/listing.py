@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from .._findings import Findings
-from ..files.display import cell_text, counted, printable, rounded
+from ..files.display import cell_text, counted, exact, printable, rounded
 from . import page
 from .page import Cell, Row
 from .scored_rows import CellFinding, Reason, ScoredRows
@@ -23,6 +23,28 @@ def causes_and_findings(found: Findings, heading: str = "Findings") -> str:
     causes = found.causes.head(_MAX_CAUSES)
     keys = {pair: str(i) for i, pair in enumerate(causes.select("column", "kind").rows())}
     return _causes(causes, found.causes.height) + _findings(heading, found._shown, keys)
+
+
+def changes(found: Findings) -> str:
+    if found.corrected is None:
+        return ""
+    lines = [
+        Row(
+            [
+                Cell(str(row), row, "number"),
+                Cell(f"{count:,}", count, "number"),
+                Cell(column, style="value"),
+                *(Cell(exact(text), style="reason") for text in (value, correction)),
+                Cell("approved" if approved else "form only"),
+            ]
+        )
+        for column, value, correction, approved, count, row in found.changes.rows()
+    ]
+    text = f"The corrected copy differs from the table in {counted(found.corrected, 'cell')}."
+    if lines and (shown := int(found.changes["count"].sum())) < found.corrected:
+        text += f" These are {shown:,} of them."
+    header = ["First row", "Cells", "Column", "Was", "Is now", "Why"]
+    return page.section("Changes", text, page.table(header, lines) if lines else "")
 
 
 def notes(found: Findings) -> str:

@@ -209,17 +209,16 @@ def test_a_file_in_parts_gives_the_findings_of_the_whole(tmp_path, monkeypatch):
     assert sampled.findings().cells["row"].to_list() == [10, 2900, 3000]
 
 
-def test_corrections_keep_each_column_s_type():
+def test_approved_corrections_keep_each_column_s_type(tmp_path):
     clean = sales(3).cast({"total": pl.Float64, "quantity": pl.Int32, "city": pl.Categorical})
     dirty = clean.with_columns(
         clean["total"].clone().scatter(5, clean[5, "total"] * 10),
         clean["quantity"].clone().scatter(9, None),
         clean["city"].cast(pl.String).scatter(12, clean[12, "city"].lower()).cast(pl.Categorical),
     )
-    dirty[30, "phone"] = None
-    (part,) = TableCheck(dirty, None, FitSettings(), {}).parts()
-    assert part.corrections()["row"].to_list() == [5, 9, 12]
-    assert part.corrected().drop("phone").equals(clean.drop("phone"))
+    review = askance.check(dirty).cells.with_columns(verdict=pl.lit("fix"))
+    assert askance.check(dirty, fixed=tmp_path / "fixed.parquet", review=review).corrected == 3
+    assert pl.read_parquet(tmp_path / "fixed.parquet").equals(clean)
 
 
 @pytest.mark.parametrize(

@@ -39,19 +39,48 @@ def test_cells_and_a_corrected_copy_are_written(askance, tables, monkeypatch, en
     (clean, dirty), before = tables, Path("dirty.csv").read_bytes()
     monkeypatch.setattr(reading, "PART_BYTES", part_bytes)
     status, out, err = askance(f"check dirty.csv -o cells.parquet --fixed fixed.{ending}")
-    assert (status, out) == (0, "") and "Corrected 2 cells" in err
-    assert Path("dirty.csv").read_bytes() == before
+    assert (status, out) == (0, "") and "Corrected 0 cells" in err
     cells = pl.read_parquet("cells.parquet")
     assert cells.select("row", "file_row", "column").rows() == [
         (5, 7, "shop"),
         (300, 302, "size"),
         (550, 552, "total"),
     ]
-    assert_frame_equal(cells.drop("file_row", "fix_confidence"), check("dirty.csv").cells)
+    added = "file_row", "fix_confidence", "correction", "verdict"
+    assert_frame_equal(cells.drop(added), check("dirty.csv").cells)
+    cells.with_columns(verdict=pl.Series(["fix", None, "fix"])).write_parquet("review.parquet")
+    status, out, err = askance(f"check dirty.csv --review review.parquet --fixed fixed.{ending}")
+    assert "Corrected 2 cells" in err and "Fixed shop in row 7" in out
+    assert Path("dirty.csv").read_bytes() == before
     fixed = pl.read_csv("fixed.csv") if ending == "csv" else pl.read_parquet("fixed.parquet")
-    # The table cannot say what the sentinel stands for.
     assert_frame_equal(fixed["shop", "total", "price"], clean["shop", "total", "price"])
     assert fixed["size"].equals(dirty["size"])
+
+
+def test_the_changes_are_listed_everywhere(askance, tables):
+    table = tables[0].clone()
+    table[3, "shop"], table[4, "shop"], table[9, "shop"] = "north ", "north ", "SOUTH"
+    table.write_csv("t.csv")
+    listed = "Repaired shop in 2 rows, first row 5: 'north ' to 'north'"
+    assert listed in askance("check t.csv --fixed fixed.csv --report page.html").out
+    assert "&#x27;SOUTH&#x27;" in Path("page.html").read_text()
+    assert listed in askance("check t.csv --fixed fixed.csv -o cells.csv").err
+    assert pl.read_csv("cells.csv")["correction"].drop_nulls().to_list() == [
+        "north",
+        "north",
+        "south",
+    ]
+    found = json.loads(askance("check t.csv --fixed fixed.csv --json").out)
+    assert found["corrected"] == 3 == sum(change["count"] for change in found["changes"])
+    assert askance("check t.csv --fixed -").out == Path("fixed.csv").read_text()
+
+
+def test_a_review_is_never_overwritten(askance, tables):
+    askance("check dirty.csv -o cells.csv")
+    for flag in ("-o", "--fixed", "--report"):
+        assert (
+            "would change" in askance("check dirty.csv --review cells.csv", flag, "cells.csv").err
+        )
 
 
 def test_a_clean_table_gives_a_header_and_a_faithful_copy(askance, tables):
