@@ -27,17 +27,12 @@ bool is_rare(Index rows, Index among) {
          kTyping.max_variant_share * static_cast<double>(among);
 }
 
-void close_up_spaces(std::string& text) {
-  const auto both = [](char a, char b) { return a == ' ' && b == ' '; };
-  text.erase(std::unique(text.begin(), text.end(), both), text.end());
-}
-
 // Normal forms replace these by other glyphs, which Japanese and Korean names tell apart.
 bool is_variant_ideograph(char32_t c) {
   return (c >= 0xf900 && c <= 0xfaff) || (c >= 0x2f800 && c <= 0x2fa1f);
 }
 
-// Runs of spaces stay where they may be a layout: as an indent, or in a code such as "B1  1AA".
+// Runs of spaces stay, since they may be a layout: an indent, or a code such as "B1  1AA".
 std::string tidied(const std::string& text) {
   std::string tidy(trimmed(text));
   if (!is_ascii(tidy)) {
@@ -47,20 +42,13 @@ std::string tidied(const std::string& text) {
         tidy.replace(at, space.size(), " ");
     }
   }
-  if (tidy.find_first_of("0123456789\n") == std::string::npos) close_up_spaces(tidy);
   const std::string_view indent =
       std::string_view(text).substr(0, trimmed(text).data() - text.data());
   return decoded(indent).size() > 1 ? std::string(indent) + tidy : tidy;
 }
 
-std::string without_layout(const std::string& tidy) {
-  std::string bare(trimmed(tidy));
-  close_up_spaces(bare);
-  return bare;
-}
-
 uint64_t level_key(const std::string& tidy) {
-  const std::string folded = in_lower_case(without_layout(tidy));
+  const std::string folded = in_lower_case(single_spaced(tidy));
   return hash_bytes(folded.data(), folded.size(), 0);
 }
 
@@ -144,9 +132,9 @@ FormRepairs::FormRepairs(const Table& usual, const Column& column, const ColumnF
   is_tidy_ = trusted ? untidy == 0 : is_rare(untidy, filled);
 }
 
-bool FormRepairs::Level::is_established(const std::string& spelling) const {
-  const Index own = count_in(spellings, spelling);
-  return own > 0 && !is_rare(own, rows);
+Index FormRepairs::established_rows(const Level& level, const std::string& tidy) const {
+  const Index own = count_in(is_tidy_ ? level.tidy_spellings : level.spellings, tidy);
+  return is_rare(own, level.rows) ? 0 : own;
 }
 
 const FormRepairs::Level* FormRepairs::level_of(const std::string& tidy) const {
@@ -159,14 +147,15 @@ std::optional<Suspicion> FormRepairs::repair_by_level(const std::string& text,
   const Level* level = level_of(tidy);
   if (level == nullptr || (trusted_ && level->spellings.contains(text))) return std::nullopt;
   const std::string& commonest = level->commonest;
-  const std::string bare = without_layout(tidy);
-  const bool strays = tidy != commonest && commonest == without_layout(commonest) &&
-                      level->is_established(commonest) &&
+  const std::string bare = single_spaced(tidy);
+  const bool strays = tidy != commonest && commonest == single_spaced(commonest) &&
+                      established_rows(*level, commonest) > 0 &&
                       is_rare(count_in(level->tidy_spellings, tidy), level->rows) &&
                       (bare == commonest || (repairs_case_ && is_slip_of_case(bare, commonest)));
   const std::string& right = strays ? commonest : tidy;
-  if (right == text || !level->is_established(right)) return std::nullopt;
+  if (right == text || established_rows(*level, right) == 0) return std::nullopt;
   const auto rows = static_cast<double>(count_in(level->spellings, right));
+  if (rows == 0 && !strays) return std::nullopt;
   return Suspicion{
       FindingKind::kVariant, kRecipe.level_odds,
       sentence("only ", composed(text) == right ? "Unicode's form" : "case or spacing",

@@ -24,14 +24,14 @@ class FormRepairs {
   using Counts = std::unordered_map<std::string, Index>;
 
   struct Level {
-    bool is_established(const std::string& spelling) const;
-
     Index rows = 0;
     // As they are written, and once they are tidied.
     Counts spellings, tidy_spellings;
     std::string commonest;  // of the tidy ones
   };
 
+  // Those that will have this spelling once stray spaces are gone, or 0 if it is rare.
+  Index established_rows(const Level& level, const std::string& tidy) const;
   const Level* level_of(const std::string& tidy) const;
   std::optional<Suspicion> repair_by_level(const std::string& text, const std::string& tidy) const;
 

@@ -1,8 +1,10 @@
 #include "check/letters.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "table/key_index.h"
+#include "table/spelling.h"
 
 namespace askance::checking {
 
@@ -37,6 +39,13 @@ uint64_t hash_of(TextView text) {
   uint64_t key = 0;
   for (const char32_t c : text) key = combined(key, c);
   return key;
+}
+
+std::string single_spaced(std::string_view utf8) {
+  std::string text(trimmed(utf8));
+  const auto both = [](char a, char b) { return a == ' ' && b == ' '; };
+  text.erase(std::unique(text.begin(), text.end(), both), text.end());
+  return text;
 }
 
 Text skeleton(TextView text, bool with_marks) {

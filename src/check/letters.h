@@ -25,6 +25,9 @@ constexpr bool is_letter(char32_t c) {
 }
 constexpr bool is_mark(char32_t c) { return !is_digit(c) && !is_letter(c) && !is_space(c); }
 
+// Without the spaces around it, and with one for each run of them.
+std::string single_spaced(std::string_view utf8);
+
 // The text in lower case without its spaces, and without its marks too unless `with_marks`.
 Text skeleton(TextView text, bool with_marks);
 

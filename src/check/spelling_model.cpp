@@ -85,13 +85,14 @@ SpellingModel::SpellingModel(const Vocabulary& vocabulary, bool has_normal) {
 void SpellingModel::learn_parts(const std::vector<Lexicon::Entry>& values) {
   const bool has_normal = std::ranges::any_of(values, &Lexicon::Entry::trusted);
   Tally words, formats;
-  double rows = 0, wordless = 0;
+  double rows = 0, wordless = 0, spaced = 0;
   for (const Lexicon::Entry& value : values) {
     const Text& text = value.text;
     const double count = value.count;
     const bool trusted = value.trusted;
     rows += count;
     if (std::ranges::all_of(text, is_mark)) wordless += count;
+    if (text.find(U"  ") != Text::npos) spaced += count;
     if (values_ && values_->judge(text).odds > 1) continue;
     ++distinct_;
     const bool vouches = trusted || !has_normal;
@@ -101,6 +102,7 @@ void SpellingModel::learn_parts(const std::vector<Lexicon::Entry>& values) {
       examples_.push_back(text);
   }
   wordless_share_ = wordless / std::max(rows, 1.0);
+  spaced_share_ = spaced / std::max(rows, 1.0);
   double usual = 0, main = 0;
   for (Index f = 0; f < std::ssize(formats.entries); ++f) {
     const Lexicon::Entry& format = formats.entries[f];
@@ -134,6 +136,10 @@ Suspicion SpellingModel::judge(const std::string& utf8, double witnesses, bool t
             tempered(rarity_odds(wordless_share_, kFormatHabit + dirt), kMaxOddityOdds),
             "it has no letter or digit, unlike the other values"};
   }
+  if (const double odds = rarity_odds(spaced_share_, kFormatHabit);
+      odds > 1 && text.find(U"  ") != Text::npos)
+    return {FindingKind::kVariant, tempered(odds, kMaxOddityOdds),
+            "it has a run of spaces, unlike the other values", single_spaced(utf8), 0.97};
   for (Suspicion part : {judge_words(text, dirt), judge_format(text, dirt)}) {
     // The parts were counted once for each value, and the same slip seldom happens twice.
     part.odds /= witnesses * witnesses;

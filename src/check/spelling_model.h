@@ -31,7 +31,7 @@ class SpellingModel {
   // A value in each format, to show it by.
   std::vector<Text> examples_;
   std::vector<Index> usual_formats_;
-  double distinct_ = 0, unusual_share_ = 1, wordless_share_ = 1;
+  double distinct_ = 0, unusual_share_ = 1, wordless_share_ = 1, spaced_share_ = 1;
 };
 
 // The text that one small repair gives and `fits` accepts, with the chance that it is the original.

@@ -2,7 +2,7 @@
 
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import askance
@@ -87,6 +87,7 @@ def test_the_case_stays_where_new_levels_keep_coming(tmp_path):
         {"York    ": 40, "Leeds   ": 40, "Brighton": 40},
         {"Food": 50, "Drink": 50, "  of which tea": 3},
         {"SW1A1AA": 50, "LS1 4AP": 50, "B1  1AA": 3},
+        {"AKZO NV": 50, "BAYER AG": 50, "ALLEN CO  -CL B": 5},
         {"Ko\u0308ln": 40, "Mu\u0308nster": 40, "Bonn": 40},
         {"Polish": 40, "polish": 20, "wax": 40},
     ],
@@ -110,6 +111,7 @@ SPELLINGS = st.builds(
 
 
 @settings(max_examples=150)
+@example({"Köln": 100, "A 1 ": 9, "A  1": 1})
 @given(st.dictionaries(SPELLINGS, st.sampled_from([1, 2, 5, 9, 10, 11, 50, 100]), min_size=2))
 def test_repairs_change_only_form_and_need_one_pass(tmp_path_factory, counts):
     for old, new in repaired(tmp_path_factory.mktemp("form"), counts).items():
