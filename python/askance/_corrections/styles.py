@@ -48,18 +48,22 @@ def _commonest(items: Iterable[Item], default: Item) -> Item:
 
 
 def _number_style(examples: Examples, mark: str) -> Style:
-    """Its sign, currency or unit, its marks, and at least as many decimals as most cells have."""
+    """Its sign, currency or unit, its marks, and the zeros that pad its fractions."""
     parts = [(m[1], m[2], m[3], v) for text, v in examples if (m := _NUMBER.fullmatch(text))]
     positive = _commonest(((before, after) for before, _, after, v in parts if v > 0), ("", ""))
     signed = re.sub(r"^(\s*)\+?", r"\1-", positive[0]), positive[1]
     negative = _commonest(((before, after) for before, _, after, v in parts if v < 0), signed)
     wholes = (digits.partition(mark)[0] for _, digits, _, v in parts if abs(v) >= 1000)
     grouping = _commonest((re.sub(r"\d", "", whole)[:1] for whole in wholes), "")
-    places = sorted(len(digits.partition(mark)[2]) for _, digits, _, _ in parts) or [0]
+    fractions = [digits.partition(mark)[2] for _, digits, _, _ in parts]
+    # Only a fraction that is absent or ends in 0 shows how far the column pads.
+    lengths = [len(fraction) for fraction in fractions if fraction[-1:] in ("", "0")]
+    even = set(map(len, fractions))
+    places = _commonest(lengths, even.pop() if len(even) == 1 else 0)
 
     def written(value: float) -> str:
         number = Decimal(value_text(abs(value)))
-        decimals = max(places[len(places) // 10], -int(number.as_tuple().exponent))
+        decimals = max(places, -int(number.as_tuple().exponent))
         digits = f"{number:,.{decimals}f}".translate({ord(","): grouping, ord("."): mark})
         return digits.join(negative if value < 0 else positive)
 
@@ -67,7 +71,7 @@ def _number_style(examples: Examples, mark: str) -> Style:
 
 
 def _time_style(examples: Examples, zoned: bool) -> Style:
-    """Each token of the usual cell is the first field that explains it in all the cells like it."""
+    """Each token of the usual cell is the field that explains it in the most cells like it."""
 
     def outline(text: str) -> tuple[str, str]:
         offset = _OFFSET.search(text) if zoned else None
@@ -84,13 +88,14 @@ def _time_style(examples: Examples, zoned: bool) -> Style:
     for tokens in zip(*(_TIME_TOKEN.findall(text) for text, _ in alike), strict=True):
         taken = {token[0] for token in template if isinstance(token, tuple)}
         pairs = list(zip(tokens, spellings, strict=True))
-        fitting = (
-            (field, way)
+        agreeing: dict[tuple[str, int] | str, int] = {
+            (field, way): sum(token == own[field][way] for token, own in pairs)
             for field, ways in spellings[0].items()
             for way in range(len(ways))
-            if field not in taken and all(token == own[field][way] for token, own in pairs)
-        )
-        template.append(next(fitting, tokens[0]))
+            if field not in taken
+        }
+        agreeing |= dict(Counter(tokens).most_common(1))
+        template.append(max(agreeing, key=agreeing.__getitem__))
 
     def written(value: Any) -> str:
         own = _spellings(value, shift)
@@ -131,6 +136,6 @@ def _spellings(value: Any, shift: datetime.timedelta) -> dict[str, list[str]]:
             "minute": digits(value.minute),
             "second": digits(value.second),
             "fraction": [f"{value.microsecond:06}000"[:count] for count in range(1, 10)],
-            "half": cases("Am" if value.hour < 12 else "Pm"),
+            "half": cases(*(("Am", "A") if value.hour < 12 else ("Pm", "P"))),
         }
     return fields

@@ -44,6 +44,9 @@ def _plain(kind: pa.DataType) -> pa.DataType:
         return pa.string() if wide else pa.decimal128(kind.precision, kind.scale)
     if pa.types.is_struct(kind):
         return pa.struct([(field.name, _plain(field.type)) for field in kind])
+    if pa.types.is_map(kind) and not pa.types.is_string(kind.key_type):
+        # JSON has only keys of text.
+        return pa.map_(pa.string(), _plain(kind.item_type))
     if pa.types.is_list(kind) or pa.types.is_large_list(kind):
         return pa.large_list(_plain(kind.value_type))
     return kind

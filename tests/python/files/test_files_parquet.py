@@ -90,3 +90,9 @@ def test_the_parts_of_a_folder_are_in_the_order_of_their_numbers(tmp_path):
     for part in range(12):
         pq.write_table(pa.table({"n": [part]}), tmp_path / f"part.{part}.parquet")
     assert read(str(tmp_path)).typed["n"].to_list() == list(range(12))
+
+
+def test_a_map_with_numbers_as_keys(tmp_path):
+    maps = pa.array([[(1, 2)], None], pa.map_(pa.int32(), pa.int32()))
+    pq.write_table(pa.table({"m": maps}), tmp_path / "t.parquet")
+    assert read(str(tmp_path / "t.parquet")).typed["m"].to_list() == ['{"1":2}', None]

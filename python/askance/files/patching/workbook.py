@@ -19,6 +19,10 @@ from .sheet_xml import Element, elements, formula_ranges, rows_of, written_cell
 
 # A cell that the sheet lacks takes its style from the nearest in its column.
 _STYLE_ROWS = 10
+_STALE_RESULTS = (
+    "The copy's formulas keep their old results until they are recalculated. It asks Excel to do "
+    "so on opening. In LibreOffice, press Ctrl+Shift+F9."
+)
 _OR_CONVERT = "Save it as .xlsx first, or ask for a .csv or .parquet copy of the table alone."
 
 
@@ -71,8 +75,7 @@ class Workbook:
                 archive.writestr(copy.copy(entry), content)
         self._verify(packed, patches)
         out.write(packed.getbuffer())
-        note = "The copy's formulas show their old results until a spreadsheet opens it."
-        return [note] if has_formulas else []
+        return [_STALE_RESULTS] if has_formulas else []
 
     def _edits(self, patches: Sequence[Patch]) -> Iterator[tuple[int, int, bytes]]:
         offsets = sorted(range(-_STYLE_ROWS, _STYLE_ROWS + 1), key=lambda n: (abs(n), -n))
