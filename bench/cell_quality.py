@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from planted_errors import plant
 
-from askance._check import FIX_CONFIDENCE, TableCheck
+from askance._check import TableCheck
 from askance._commands.training import FitSettings
 
 BANDS = [0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1]
@@ -90,12 +90,12 @@ def print_reliability(cells: pd.DataFrame) -> None:
     bands = cells.groupby(pd.cut(cells["confidence"], BANDS), observed=True)
     columns = {"cells": ("hit", "size"), "said": ("confidence", "mean"), "wrong": ("hit", "mean")}
     print(bands.agg(**columns).round(3), cells.groupby("kind").agg(**columns).round(3), sep="\n")
-    hits, fixes = cells[cells["hit"]], cells[cells["fix_confidence"] >= FIX_CONFIDENCE]
+    hits, fixes = cells[cells["hit"]], cells[cells["fix_confidence"] >= 0.9]
     offered = hits["expected"].notna()
     print(
         f"{offered.mean():.3f} of the wrong cells that were found have an expected value, "
         f"and {hits['exact'][offered].mean():.3f} of those are the true one.\n"
-        f"{len(fixes):,} corrections would be made, and {fixes['exact'].mean():.3f} are right."
+        f"{len(fixes):,} have a fix_confidence of 0.9, and {fixes['exact'].mean():.3f} are right."
     )
 
 

@@ -4,6 +4,7 @@
     python measure.py alarms random|later|own
     python measure.py values random|later|new
     python measure.py feedback
+    python measure.py published
 
 With -v it also prints each table's figures.
 """
@@ -15,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import tables
+from published import figures as published_figures
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import askance
@@ -154,6 +156,10 @@ def values(how: str) -> Figures:
         "negative": ours.negative.sum(),
         "refused": ours.refused.sum(),
     }
+
+
+def published() -> Figures:
+    return published_figures("-v" in sys.argv)
 
 
 def line(figures: Figures) -> str:

@@ -108,7 +108,8 @@ class TableCheck:
         self.normal = None if normal is None else _surveyed(normal, None, settings, flags)[1]
         expected = None if self.normal is None else self.normal.source.formats
         self.reader, self.sample = _surveyed(table, expected, settings, flags)
-        self.corrector = Corrector(verdicts, self.sample)
+        encoding = self.reader.file.layout.encoding if self.reader.file else "utf-8"
+        self.corrector = Corrector(verdicts, self.sample, encoding)
         self._cells = cells = to_table(self.sample, as_written=True)
         usual = None if self.normal is None else to_table(self.normal, as_written=True)
         options = settings.for_table(self.sample)

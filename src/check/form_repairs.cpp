@@ -47,6 +47,13 @@ std::string tidied(const std::string& text) {
   return decoded(indent).size() > 1 ? std::string(indent) + tidy : tidy;
 }
 
+// UTF-8 that was once read as Latin-1 has no-break spaces that are halves of letters.
+bool may_be_garbled(const std::string& text) {
+  const auto halves = [](char32_t a, char32_t b) { return a >= 0x80 && b == 0xa0; };
+  const Text letters = decoded(text);
+  return std::ranges::adjacent_find(letters, halves) != letters.end();
+}
+
 uint64_t level_key(const std::string& tidy) {
   const std::string folded = in_lower_case(single_spaced(tidy));
   return hash_bytes(folded.data(), folded.size(), 0);
@@ -167,7 +174,7 @@ std::optional<Suspicion> FormRepairs::repair(const std::string& text) const {
   if (!format_ || is_missing(text, *format_)) return std::nullopt;
   const std::string tidy = tidied(text);
   std::optional<Suspicion> found = repair_by_level(text, tidy);
-  if (!found && is_tidy_ && tidy != text) {
+  if (!found && is_tidy_ && tidy != text && !may_be_garbled(text)) {
     found = {FindingKind::kVariant, kRecipe.column_odds,
              composed(text) == tidy ? "its accents are apart from their letters, unlike the others"
                                     : "it has stray spaces, unlike the other values",

@@ -4,7 +4,7 @@
 
 namespace askance {
 
-// Where a column's words are unreadable cells, and where they are part of what it holds.
+// Where a column's odd texts are slips, and where they are part of what it holds.
 struct TypingRecipe {
   // Past both limits the words are no accident: the column holds codes, some of them all digits.
   double max_word_share = 0.1;

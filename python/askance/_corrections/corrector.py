@@ -6,7 +6,6 @@ from functools import cache
 
 import polars as pl
 
-from .._column_format import ColumnFormat
 from .._inputs import Input
 from .._inputs.interpretation import stored_format
 from ..files.cells import TEXT_DTYPES, as_text, value_text
@@ -25,10 +24,10 @@ _WHOLE_ROW = "are whole rows, which a copy never drops"
 
 
 class Corrector:
-    """`sample` shows how each column is written."""
+    """`sample` shows how each column is written, and `encoding` is that of its file."""
 
-    def __init__(self, review: Review, sample: Input) -> None:
-        self._review, self._sample = review, sample
+    def __init__(self, review: Review, sample: Input, encoding: str) -> None:
+        self._review, self._sample, self._encoding = review, sample, encoding
         self._style = cache(self._learn_style)
         self._passed_over: dict[str, dict[tuple[int, str | None], int]] = defaultdict(dict)
         self._rows = 0
@@ -53,7 +52,7 @@ class Corrector:
         repairs = cells.filter(~is_formula(pl.col("repaired"))).join(
             vetoed, ["row", "column"], "anti"
         )
-        patches = {(p.file_row, p.column): p for p in (*_repairs(part, repairs), *approved)}
+        patches = {(p.file_row, p.column): p for p in (*self._repairs(part, repairs), *approved)}
         return [p for _, p in sorted(patches.items()) if (p.text or None) != (p.old or None)]
 
     def notes(self) -> list[str]:
@@ -122,17 +121,21 @@ class Corrector:
     def _learn_style(self, name: str) -> tuple[Style, str | None]:
         written = as_text(self._sample.original.get_column(name))
         typed = self._sample.typed.get_column(name).alias("")
-        known: ColumnFormat = self._sample.source.formats[name]
+        known = self._sample.source.formats[name]
         gap = gap_text(written, typed, self._sample.unreadable_text(name))
         return style_of(written, typed, known), gap
 
-
-def _repairs(part: Input, cells: pl.DataFrame) -> Iterator[Patch]:
-    for (name,), own in cells.group_by("column"):
-        stored = part.original.get_column(name)
-        if isinstance(stored.dtype, pl.Enum):
-            own = own.filter(pl.col("repaired").is_in(stored.dtype.categories.to_list()))
-        if stored.dtype in TEXT_DTYPES:
+    def _repairs(self, part: Input, cells: pl.DataFrame) -> Iterator[Patch]:
+        for (name,), own in cells.group_by("column"):
+            stored, repaired = part.original.get_column(name), pl.col("repaired")
+            if stored.dtype not in TEXT_DTYPES:
+                continue
+            if isinstance(stored.dtype, pl.Enum):
+                own = own.filter(repaired.is_in(stored.dtype.categories.implode()))
+            if not self._encoding.startswith("utf"):
+                # If the code page is another, such as cp850, a no-break space is a letter.
+                known = repaired.is_in(self._sample.original.get_column(name).implode())
+                own = own.filter(known | ~pl.col("value").str.contains("\N{NO-BREAK SPACE}"))
             numbers = part.source.row_numbers.gather(own["row"] - part.source.positions[0])
             for number, old, new in zip(numbers, own["value"], own["repaired"], strict=True):
                 yield Patch(number, name, old, new, new, approved=False)

@@ -11,6 +11,7 @@ from itertools import chain, islice
 import polars as pl
 
 from .decoding import Decoded
+from .dialects import find_separator, quotings
 from .errors import MAX_LISTED, FileError, check_width, listed, quoted
 from .footer import find_footer
 from .header import Header, find_header
@@ -20,7 +21,6 @@ from .records import (
     QuotingError,
     after_lines,
     ends_at,
-    lines,
     read_grid,
     swallowed_rows_notes,
     top_records,
@@ -30,8 +30,6 @@ from .shapes import JUDGED_COLUMNS, Rows, sample_size, sampled
 from .source import Dialect, Layout, RawTable
 from .syntax import Syntax
 
-# On a tie the comma loses, because it also stands inside numbers.
-_SEPARATORS = ("\t", ";", "|", ",")
 _SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 _CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
@@ -48,11 +46,9 @@ def read_delimited(
         # The line end stays, so that rows keep their numbers.
         text, separator = text[declared.end() :], separator or declared[1].decode()
         notes.append(f"Skipped row 1, which only names the separator {declared[1].decode()!r}.")
-    skipped = options.skip_rows or 0
-    head = sampled(islice(lines(text), skipped, options.last_row), _most_separators)
-    separator = separator or _find_separator(b"".join(head), "\t" if named_tsv else ",")
+    separator = separator or find_separator(text, options, "\t" if named_tsv else ",")
     top, errors = replace(top, data=text), []
-    for quoting, more in _quotings(text, separator, options):
+    for quoting, more in quotings(text, separator, options):
         syntax = Syntax(separator, quoting)
         parts = _parts(top, blocks, syntax, options, known_names, notes + more)
         try:
@@ -60,25 +56,12 @@ def read_delimited(
         except QuotingError as error:
             errors.append(error)
             continue
-        del top, text, head
+        del top, text
         errors.clear()
         yield first.pop()
         yield from parts
         return
     raise errors[0]
-
-
-def _quotings(text: bytes, separator: str, options: ReadOptions) -> list[tuple[str, list[str]]]:
-    """Those to try on the top of the file in turn, each with its notes."""
-    found: list[tuple[str, list[str]]] = [(options.quoting or "double", [])]
-    if options.quoting or b'"' not in text:
-        return found
-    if b'\\"' in text:
-        found.append(("backslash", ['Read \\" as a quote inside a cell; see --quoting.']))
-    # Most programs quote nothing in a TSV. One that quotes every row was rather cut short.
-    if separator == "\t" and text.count(b'\t"') + text.count(b'\n"') <= text.count(b"\n") / 2:
-        found.append(("none", ["Read quotes as part of the text; see --quoting."]))
-    return found
 
 
 def _parts(
@@ -129,31 +112,6 @@ def _is_blank(cells: pl.DataFrame, all_rows: bool, position: int) -> bool:
     column = cells.to_series(position)
     filled_at_top = any(cell and cell.strip() for cell in column[:1])
     return all_rows and not (filled_at_top or column.str.contains(r"\S").any())
-
-
-def _most_separators(line: bytes) -> int:
-    return max(line.count(separator.encode()) for separator in _SEPARATORS)
-
-
-def _find_separator(data: bytes, default: str) -> str:
-    """The separator that gives the most rows one width."""
-    head = data.decode()
-    if re.fullmatch(r"[^,;\t|\r\n]*[^\W\d][^,;\t|\r\n]*(?:[\r\n]+-?\d+(?:,\d+)?)+\s*", head[:9999]):
-        # One name above numbers: any comma is part of a number.
-        return ";" if "," in head else default
-
-    def agreement(separator: str) -> float:
-        rows = top_records(data, Syntax(separator))
-        sizes = [len(row) for row in rows if "".join(row).strip()]
-        widths = Counter(size for size in sizes if size > 1)
-        share = max(widths.values(), default=0) / max(len(sizes), 1)
-        return share if widths.total() * 2 >= len(sizes) else share / 2
-
-    if (present := [separator for separator in _SEPARATORS if separator in head]) == [default]:
-        return default
-    scores = {separator: agreement(separator) for separator in present}
-    best = max(scores, key=scores.__getitem__, default=default)
-    return best if scores.get(best, 0) > 0.25 else default
 
 
 def _fitted_to_rows(header: Header, body: Rows, marks_labels: bool) -> Header:

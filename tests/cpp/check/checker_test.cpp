@@ -63,6 +63,24 @@ TEST(Check, FindsEachSlipAndNothingElse) {
   EXPECT_GT(found[2].fix_confidence, 0.9);
 }
 
+TEST(Check, RepairsOnlyTheFormOfACell) {
+  std::vector<std::string> city(200, "K\u00f6ln");
+  std::fill_n(city.begin(), 100, "Bremen");
+  city[1] = "Bremen ";
+  city[2] = "Bremne";
+  city[150] = "Ko\u0308ln";
+  city[151] = "K\u00d6LN";
+  Table table(200);
+  std::vector<std::tuple<Index, std::string, std::string>> found;
+  for (const Finding& finding : check(table.add("city", city)))
+    found.emplace_back(finding.row, finding.value, finding.repaired);
+  const decltype(found) wanted{{1, city[1], "Bremen"},
+                               {2, city[2], ""},
+                               {150, city[150], city[199]},
+                               {151, city[151], city[199]}};
+  EXPECT_EQ(found, wanted);
+}
+
 TEST(Check, GivesTheSameInAnyPartsAndOnAnyThreads) {
   const Table table = sales();
   const auto whole = fields_of(check(table, {}, {}, {.threads = 1}));

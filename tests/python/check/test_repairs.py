@@ -63,6 +63,7 @@ def test_a_rare_form_takes_its_level_s_usual_one(tmp_path, usual, odd):
         ("Notable", "Not able"),
         ("re-sign", "resign"),
         ("\u795e\u7530", "\ufa19\u7530"),
+        ("merci", "voil\u00c3\u00a0"),
         ("=f(1)", " =f(1)"),
     ],
 )
@@ -94,6 +95,14 @@ def test_the_case_stays_where_new_levels_keep_coming(tmp_path):
 )
 def test_a_column_s_own_layout_stays(tmp_path, counts):
     assert repaired(tmp_path, counts) == {}
+
+
+def test_a_letter_that_a_wrong_code_page_makes_a_space_stays(tmp_path):
+    cities = [b"Cali", b"Lima"] * 50 + ["Bogotá".encode("cp850"), "Lima\u00a0".encode("cp1252")]
+    data = b"".join(b"%b,%d\n" % (city, i) for i, city in enumerate(cities))
+    (tmp_path / "t.csv").write_bytes(b"city,n\n" + data)
+    found = askance.check(tmp_path / "t.csv", fixed=tmp_path / "fixed.csv", encoding="cp1252")
+    assert found.changes["correction"].to_list() == ["Lima"]
 
 
 def test_normal_rows_set_the_form(tmp_path):
