@@ -18,6 +18,7 @@ PAGES = [
         for n in (
             "reports",
             "checking",
+            "correcting",
             "classifying",
             "detecting",
             "predicting",
