@@ -38,7 +38,7 @@ std::optional<Finding> finding_at(const Sheet& sheet, Index row, Index c, Suspic
   const Repair* repair = repaired ? &column->repairs[column->repair_of[row]] : nullptr;
   const bool listed = suspicions.listed(row, c);
   if (!listed && !repaired) return std::nullopt;
-  Suspicion found = listed ? std::move(*suspicions.at(row, c)) : repair->variant;
+  Suspicion found = listed ? *suspicions.at(row, c) : repair->variant;
   Finding finding{.row = row,
                   .kind = found.kind,
                   .expected = std::move(found.expected),

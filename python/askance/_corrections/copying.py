@@ -11,7 +11,7 @@ import polars as pl
 from .. import files
 from .._inputs import Input, Reader
 from .._inputs.text_columns import read_values
-from ..files.cells import TEXT_DTYPES
+from ..files.cells import TEXT_DTYPES, may_be_rounded
 from ..files.display import counted
 from ..files.errors import MAX_LISTED, quoted
 from ..files.formulas import guarded
@@ -46,7 +46,8 @@ class CorrectedCopy:
             notes = self._patched.write(chain.from_iterable(parts), self._protected)
             return [*self._obstacle_notes(), *notes]
         pairs = zip(self._reader.parts(), parts, strict=True)
-        rows = ((_corrected(part, patches), pl.DataFrame()) for part, patches in pairs)
+        whole = self._reader.in_memory
+        rows = ((_corrected(part, patches, whole), pl.DataFrame()) for part, patches in pairs)
         notes = files.write(rows, self._path, protected=self._protected)
         alone = "The copy is in another format than the input, so it holds the table alone."
         return notes if self._reader.file is None else [alone, *notes]
@@ -59,7 +60,7 @@ class CorrectedCopy:
             yield f"Did not correct {count} with {what}: {', '.join(shown)}{more}."
 
 
-def _corrected(part: Input, patches: list[Patch]) -> files.Source:
+def _corrected(part: Input, patches: list[Patch], is_whole_table: bool) -> files.Source:
     """A format that has types is written from the typed columns, so those are corrected too."""
     source, by_column = part.source, defaultdict(list)
     for patch in patches:
@@ -68,6 +69,10 @@ def _corrected(part: Input, patches: list[Patch]) -> files.Source:
     for name, own in by_column.items():
         rows = np.searchsorted(source.row_numbers, [patch.file_row for patch in own])
         cells = original[name].alias("")
+        # A sheet's or a pandas frame's floats are held as integers for as long as they are whole.
+        fractions = any(isinstance(patch.value, float) and patch.value % 1 for patch in own)
+        if fractions and is_whole_table and cells.dtype.is_integer() and not may_be_rounded(cells):
+            cells = cells.cast(pl.Float64)
         new = pl.concat([_cell(patch, cells.dtype) for patch in own])
         places = pl.int_range(len(cells), eager=True).scatter(
             rows, np.arange(len(own)) + len(cells)

@@ -13,7 +13,11 @@ from .shapes import JUDGED_COLUMNS, SAMPLE_ROWS, Rows, count_in, shapes_of, valu
 
 _TOTAL_LABEL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|totale|totaal):?")
 # "Source: ...", "* Provisional", "1) Provisional", "(200 rows)", "# End"
-_NOTE_START = re.compile(r"(?:\w[\w ]*: |[*†‡©`]|#(?!\d)|\(?\w\) |\(\d+ \w|\[\w\] )")
+_NOTE_START = re.compile(
+    r"(?i)(?:sources?|notes?|quelle|fuente|fonte|bron): |[*†‡©`]|#(?!\d)|\(?\w\) |\(\d+ \w|\[\w\] "
+)
+# "Exported by: ...", but also a film's title, so it counts only in a row that stands apart.
+_LABELLED = re.compile(r"\w[\w ]*: ")
 _ROUNDED_SUM = 0.01  # a total of rounded figures is seldom exact
 
 
@@ -33,6 +37,7 @@ def find_footer(
     data = max(len(rows) - SAMPLE_ROWS // 2, len(rows) // 3, 1)
     valued = value_columns(shapes[:data])
     usual = median_high([len(s) - s.count(" ") for s in shapes[:data]] or [0])
+    margin = min((len(s) - len(s.lstrip()) for s in shapes[:data]), default=0)
 
     def could_be_note(i: int) -> bool:
         cells = len(shapes[i]) - shapes[i].count(" ")
@@ -47,13 +52,19 @@ def find_footer(
         above = [row[filled[0]] for row in rows[:data] if filled[0] < len(row)]
         if text in above:
             return False
-        if _NOTE_START.match(text) and not any(map(_NOTE_START.match, above)):
+        set_off = row_numbers[i] > row_numbers[i - 1] + 1
+        marks = (_NOTE_START, _LABELLED) if misfit or set_off else (_NOTE_START,)
+        if any(mark.match(text) and not any(map(mark.match, above)) for mark in marks):
             return len(filled) == 1 or misfit or 2 * len(filled) <= usual
-        if misfit and row_numbers[i] > row_numbers[i - 1] + 1:
+        if misfit and set_off:
             return True
         # A short row that touches the table may be what is left of a file that was cut short.
         long = len(text) > 2 * max(map(len, above), default=0)
-        prose = " " in text and usual > 1 and (filled[0] in valued or (misfit and long))
+        prose = (
+            " " in text
+            and usual > 1
+            and ((filled[0] == margin and margin in valued) or (misfit and long))
+        )
         return prose and (len(filled) == 1 or (misfit and "v" not in shapes[i]))
 
     last = list(takewhile(could_be_note, range(len(rows) - 1, data - 1, -1)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, takewhile
-from statistics import median_high, mode
+from statistics import median_high
 
 from .errors import FileError, listed, quoted
 from .names import stacked_labels
@@ -15,12 +15,13 @@ _MAX_TITLE_ROWS = 30
 _MAX_HEADER_ROWS = 4
 _YEARS = range(1900, 2100)
 # What a header's lower row says of a column, and a row of data does not: a question, a tag such as
-# {"id": "q1"}, or a unit. Any other word above numbers may be a placeholder, as TBC is.
-_ANNOTATION = re.compile(
-    r"""(?x) (?:.+\s|[A-Z][a-z]).+\? | \{.*\} | [(\[]? (?:
+# {"id": "q1"}, or above numbers a unit. Any other word may be a placeholder, as TBC is.
+_QUESTION_OR_TAG = re.compile(r"(?:.+\s|[A-Z][a-z]).+\?|\{.*\}")
+_UNIT = re.compile(
+    r"""(?x) [(\[]? (?:
         \S*[$€£¥%‰°µ²³]\S* | (?:
             [kcmMG]?(?:g|m|s|[lL]|B|J|N|V|W|Wh|Hz|Pa|mol)
-            | h|hPa|min|t|K|ha|ft|in|lbs?|oz|mph|ppm|dB
+            | h|hPa|min|t|K|ha|ft|in|lbs?|oz|mph|ppm|dB|pcs
             | (?:second|minute|hour|day|week|month|year)s? | USD|EUR|GBP|CHF|JPY|CNY|UTC
         )(?:/\S+)?
     ) [)\]]?"""
@@ -100,19 +101,24 @@ def _table_start(
 ) -> int:
     filled = {i: _filled(shapes[i]) for i in occupied}
     usual = median_high(filled[i] for i in occupied[len(occupied) // 2 :])
-    typical = {c: mode(kinds[i][c : c + 1] for i in occupied[len(occupied) // 2 :]) for c in valued}
 
-    def under_data(row: int) -> bool:
-        """Whether the rows above it, but for a header, mostly have the values that data has."""
-        above = [kinds[i] for i in occupied[1:] if i < row]
-        alike = sum(any(s[c : c + 1] == typical[c] in "vt" for c in valued) for s in above)
+    def count(column: int, letter: str) -> int:
+        return sum(kinds[i][column : column + 1] == letter for i in occupied)
+
+    typical = {c: "t" if count(c, "t") > count(c, "v") else "v" for c in valued}
+
+    def under_data(row: int, gaps: str) -> bool:
+        """Whether the rows above it, but for a header, mostly have data's values or `gaps`."""
+        above = [kinds[i].ljust(len(kinds[row])) for i in occupied[1:] if i < row]
+        alike = sum(any(s[c : c + 1] in (typical[c], *gaps) for c in valued) for s in above)
         return alike > 0 and 2 * alike >= len(above)
 
     # The header is a full row of words, under narrower rows or a set-off block of "key, value".
     header, widest_above = None, 0
     for i in occupied[:_MAX_TITLE_ROWS]:
         if "v" not in shapes[i] and count_in("w", shapes[i], valued) and filled[i] >= usual:
-            set_off = widest_above <= 2 and i - 1 not in filled and not under_data(i)
+            gaps = "" if header is None else "g "  # without a header above, they are titles
+            set_off = widest_above <= 2 and i - 1 not in filled and not under_data(i, gaps)
             if set_off or (header is None and widest_above < filled[i]):
                 header = i
         widest_above = max(widest_above, filled[i])
@@ -163,16 +169,15 @@ def _lower_rows(
     wordy = list(takewhile(lambda i: "v" not in shapes[i], below[:-1][: _MAX_HEADER_ROWS - 1]))
     data = [rows[i] for i in below[len(wordy) :]]
 
-    def annotations(cells: Iterable[str]) -> int:
-        return sum(bool(_ANNOTATION.fullmatch(cell)) for cell in cells)
+    def is_annotation(cell: str, column: int) -> bool:
+        if not _QUESTION_OR_TAG.fullmatch(cell):
+            return column in valued and bool(_UNIT.fullmatch(cell))
+        alike = (_QUESTION_OR_TAG.fullmatch("".join(row[column : column + 1])) for row in data)
+        return 2 * sum(map(bool, alike)) < len(data)
 
     def annotates(i: int) -> bool:
         words = [c for c, letter in enumerate(shapes[i]) if letter == "w"]
-        marked = (c for c in words if annotations([rows[i][c]]))
-        unlike = sum(
-            2 * annotations("".join(r[c : c + 1]) for r in data) < len(data) for c in marked
-        )
-        return 2 * unlike > len(words)
+        return 2 * sum(is_annotation(rows[i][c], c) for c in words) > len(words)
 
     def completes(i: int) -> bool:
         return i == start + 1 and bool(valued) and _tells_columns_apart(rows[start], rows[i])

@@ -150,3 +150,9 @@ def test_a_date_that_could_be_two_is_refused(copied, tmp_path):
     assert copied(path, (1, "day", "2/7/2024", "2/27/2024"))[0].read_text().endswith("2024-02-27\n")
     with pytest.raises(FileError, match="could be two dates"):
         copied(path, (1, "day", "2024-02-07", "3/4/2024"))
+
+
+def test_a_frame_of_whole_floats_takes_a_fraction(tmp_path):
+    review = [{"row": 1, "column": "x", "value": 1, "expected": 2.5, "verdict": "fix"}]
+    askance.check({"x": [0.0, 1.0, 2.0]}, fixed=tmp_path / "fixed.parquet", review=review)
+    assert pl.read_parquet(tmp_path / "fixed.parquet")["x"].to_list() == [0, 2.5, 2]

@@ -24,6 +24,7 @@ def text(*lines):
         ["", "Notes", "", "Figures are rounded, provisional, and incomplete"],
         ["Total,2842.5,480", "", "Exported,2024-05-01"],
         ["", "Total,2842.5,480", "* rounded,,"],
+        ["", "Exported by: Ann,,"],
         ["(60 rows)"],
         ["```"],
         ["Source: the billing system,,", *[",,"] * 300],
@@ -40,7 +41,7 @@ def test_notes_under_the_table_are_skipped_and_told(read_content, notes):
     [
         *(["A,,"], ["D,,"], ["New York,,"], ["", "A,,"], ["", "D,41,2"], [",,3"], ["D,to do,3"]),
         *(["Santa Cruz de la Sierra,,"], ["", "New site,,"], ["", "D,TBC,TBC"], ["#4 pit,,"]),
-        ["Total,41,2"],
+        *(["Total,41,2"], ["Alien: Covenant,,"]),
     ],
 )
 def test_a_last_row_that_could_be_data_stays(read_content, last):
@@ -136,3 +137,10 @@ def test_export_details_above_a_table_of_two_columns(read_content):
     rows = [f"k{i},{i}" for i in range(60)]
     typed = read_content(text("Report,Sales", "Date,2024-05-01", "", "key,value", *rows)).typed
     assert (typed.columns, typed.height) == (["key", "value"], 60)
+
+
+def test_first_rows_with_only_gaps_are_data(read_content):
+    assert read_content(text("site,x,y", "A,,", "B,,", *LINES)).typed.height == 62
+    rows = [f"k{i},{i}" for i in range(60)]
+    typed = read_content(text("key,value", "a,", "b,n/a", "", "c,TBC", *rows)).typed
+    assert (typed.columns, typed.height) == (["key", "value"], 63)

@@ -57,3 +57,23 @@ def test_names_become_unique_and_each_first_use_stays(names):
     unique = unique_names(names)
     assert len(set(unique)) == len(names)
     assert all(unique[names.index(name)] == name for name in names)
+
+
+odd_row = st.tuples(
+    st.sampled_from(["B", "Widget", "New Hire", "Maria del Carmen Fernandez", "Total", ""]),
+    *[st.sampled_from(["", "", "TBC", "n/a", "ask me", "7"])] * 2,
+)
+
+
+@settings(quick, max_examples=200)
+@given(st.lists(odd_row, max_size=4), st.lists(odd_row, max_size=4), st.sampled_from([2, 3]))
+def test_odd_rows_and_blank_lines_at_the_edges_lose_no_row(read_content, first, last, width):
+    plain = [(f"Item {i}", str(20 + i % 9), f"{i}.5") for i in range(60)]
+    rows = [row[:width] for row in (("name", "quantity", "price"), *first, *plain, *last)]
+    source = read_content("".join((",".join(row) if any(row) else "") + "\n" for row in rows))
+    if width == 2 and "Skipped the title" in " ".join(source.notes):
+        # Pairs of words above a blank line and a further pair are how export details look.
+        assert ("", "") in rows[: source.row_numbers[0]]
+        return
+    assert source.typed.columns == list(rows[0])
+    assert source.typed.height == sum(map(any, rows[1:]))
