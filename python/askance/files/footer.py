@@ -39,23 +39,29 @@ def find_footer(
     usual = median_high([len(s) - s.count(" ") for s in shapes[:data]] or [0])
     margin = min((len(s) - len(s.lstrip()) for s in shapes[:data]), default=0)
 
-    def could_be_note(i: int) -> bool:
+    def is_set_off(i: int) -> bool:
+        return row_numbers[i] > row_numbers[i - 1] + 1
+
+    def is_sparse(i: int) -> bool:
         cells = len(shapes[i]) - shapes[i].count(" ")
+        return row_numbers[i] in ragged or 2 * cells <= usual or cells == 1
+
+    def could_be_note(i: int) -> bool:
         without_values = bool(valued) and not count_in("v", shapes[i], valued)
-        odd = row_numbers[i] in ragged or 2 * cells <= usual or cells == 1 or without_values
-        return odd and shapes[i].lstrip().startswith("w")
+        return (is_sparse(i) or without_values) and shapes[i].lstrip().startswith("w")
 
     def cannot_be_data(i: int) -> bool:
         """A word alone in its row is data, unless it is marked or stands where no word can."""
         filled = [c for c, cell in enumerate(rows[i]) if cell]
         text, misfit = rows[i][filled[0]], row_numbers[i] in ragged
         above = [row[filled[0]] for row in rows[:data] if filled[0] < len(row)]
-        if text in above:
+        set_off = is_set_off(i)
+        # A full row of words under one that touches the table is more of the table.
+        if text in above or not (set_off or all(map(is_sparse, range(i, len(rows))))):
             return False
-        set_off = row_numbers[i] > row_numbers[i - 1] + 1
         marks = (_NOTE_START, _LABELLED) if misfit or set_off else (_NOTE_START,)
         if any(mark.match(text) and not any(map(mark.match, above)) for mark in marks):
-            return len(filled) == 1 or misfit or 2 * len(filled) <= usual
+            return is_sparse(i)
         if misfit and set_off:
             return True
         # A short row that touches the table may be what is left of a file that was cut short.

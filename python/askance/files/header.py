@@ -1,6 +1,7 @@
 """Decides from the top rows of a CSV or a sheet where the table starts and what its header is."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, takewhile
@@ -16,10 +17,10 @@ _MAX_HEADER_ROWS = 4
 _YEARS = range(1900, 2100)
 # What a header's lower row says of a column, and a row of data does not: a question, a tag such as
 # {"id": "q1"}, or above numbers a unit. Any other word may be a placeholder, as TBC is.
-_QUESTION_OR_TAG = re.compile(r"(?:.+\s|[A-Z][a-z]).+\?|\{.*\}")
+_QUESTION_OR_TAG = re.compile(r"(?=.*\?$)(?:.+\s|[A-Z][a-z]).+\?|\{.*\}")
 _UNIT = re.compile(
     r"""(?x) [(\[]? (?:
-        \S*[$€£¥%‰°µ²³]\S* | (?:
+        [^\s\d]*[$€£¥%‰°µ²³][^\s\d]* | (?:
             [kcmMG]?(?:g|m|s|[lL]|B|J|N|V|W|Wh|Hz|Pa|mol)
             | h|hPa|min|t|K|ha|ft|in|lbs?|oz|mph|ppm|dB|pcs
             | (?:second|minute|hour|day|week|month|year)s? | USD|EUR|GBP|CHF|JPY|CNY|UTC
@@ -180,15 +181,22 @@ def _lower_rows(
         return 2 * sum(is_annotation(rows[i][c], c) for c in words) > len(words)
 
     def completes(i: int) -> bool:
-        return i == start + 1 and bool(valued) and _tells_columns_apart(rows[start], rows[i])
+        return (
+            i == start + 1 and bool(valued) and _tells_columns_apart(rows[start], rows[i], valued)
+        )
 
     while wordy and not (annotates(wordy[-1]) or completes(wordy[-1])):
         wordy.pop()
     return wordy
 
 
-def _tells_columns_apart(names: Sequence[str], lower: Sequence[str]) -> bool:
-    """Whether it has different words under one name, which is merged or repeated above them."""
+def _tells_columns_apart(names: Sequence[str], lower: Sequence[str], valued: Sequence[int]) -> bool:
+    """Whether it has different words under one name, which is merged or repeated above them, and
+    no text of its own under another, as a row of data would."""
     spread: Iterable[str] = accumulate(names, lambda left, name: name or left)
-    pairs = [(name, word) for name, word in zip(spread, lower, strict=False) if name and word]
-    return len({name for name, _ in pairs}) < len(pairs) == len(set(pairs))
+    pairs = {c: pair for c, pair in enumerate(zip(spread, lower, strict=False)) if all(pair)}
+    uses = Counter(name for name, _ in pairs.values())
+    own_text = (
+        c not in valued and uses[name] == 1 and word != name for c, (name, word) in pairs.items()
+    )
+    return len(uses) < len(pairs) == len(set(pairs.values())) and not any(own_text)

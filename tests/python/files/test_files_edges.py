@@ -119,7 +119,9 @@ def test_the_number_of_header_rows_overrules_the_guess(read_content):
     assert_frame_equal(read_content(content, header_rows=2).typed, TABLE)
 
 
-@pytest.mark.parametrize("first", ["Widget,TBC,TBC", "D,ask,unknown", ",TBC,TBC", "D,m,TBC?"])
+@pytest.mark.parametrize(
+    "first", ["Widget,TBC,TBC", "D,ask,unknown", ",TBC,TBC", "D,m,TBC?", "D,<5%,>$9"]
+)
 def test_a_first_row_that_could_be_data_stays_and_is_told(read_content, first):
     source = read_content(text("site,x,y", first, *LINES))
     assert source.typed.height == 61 and "Took row 2 as data" in " ".join(source.notes)
@@ -144,3 +146,11 @@ def test_first_rows_with_only_gaps_are_data(read_content):
     rows = [f"k{i},{i}" for i in range(60)]
     typed = read_content(text("key,value", "a,", "b,n/a", "", "c,TBC", *rows)).typed
     assert (typed.columns, typed.height) == (["key", "value"], 63)
+
+
+def test_a_row_of_data_does_not_complete_a_repeated_name(read_content):
+    assert read_content(text("site,x,x", "D,TBC,ask", *LINES)).typed.height == 61
+
+
+def test_a_marked_row_above_more_data_is_data(read_content):
+    assert read_content(text("site,x,y", *LINES, "*New* pit,,", "D,TBC,TBC")).typed.height == 62
