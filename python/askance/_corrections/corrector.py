@@ -101,7 +101,10 @@ class Corrector:
         if not is_text:
             known = stored_format(stored, known)
         style, gap = self._style(name) if is_text else (value_text, None)
-        values, typed = values_of(verdicts["expected"], known), verdicts["expected"].to_list()
+        values, typed = (
+            values_of(verdicts["expected"], known, style),
+            verdicts["expected"].to_list(),
+        )
         texts = []
         for value, text, line in zip(values, typed, verdicts["line"], strict=True):
             if isinstance(value, NoValue):
@@ -109,7 +112,7 @@ class Corrector:
             texts.append(
                 gap if value is None else style(text if known.kind == "category" else value)
             )
-        checked = values_of(pl.Series(texts, dtype=pl.String), known)
+        checked = values_of(pl.Series(texts, dtype=pl.String), known, style)
         olds, now = as_text(stored), rows.typed.get_column(name)
         for i, file_row in enumerate(rows.source.row_numbers):
             # The examples may not show how to write this value, such as its seconds.

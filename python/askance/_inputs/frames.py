@@ -48,7 +48,7 @@ def _series(cells: Cells, stored: Any) -> pl.Series:
                 if isinstance(stored, pa.ChunkedArray)
                 else pa.array(stored, from_pandas=True)
             )
-            if _is_of_kind(exact := to_series(pa.field("", array.type), array), cells.kind):
+            if _agrees(exact := to_series(pa.field("", array.type), array), cells):
                 return _as_days(exact)
     if cells.kind in (Kind.text, Kind.category):
         text = pl.Series([*cells.levels, None], dtype=pl.String).gather(cells.values)
@@ -66,16 +66,15 @@ def _series(cells: Cells, stored: Any) -> pl.Series:
     return whole if whole.cast(pl.Float64).equals(values) else values
 
 
-def _is_of_kind(exact: pl.Series, kind: Kind) -> bool:
+def _agrees(exact: pl.Series, cells: Cells) -> bool:
     """Whether Arrow took the column for what the engine does."""
-    if kind == Kind.number:
+    if cells.kind == Kind.number:
         return exact.dtype.is_integer() or exact.dtype in (pl.Decimal, pl.Time, pl.Duration)
-    dtypes = {
-        Kind.time: (pl.Date, pl.Datetime),
-        Kind.text: (pl.String,),
-        Kind.category: (pl.Categorical,),
-    }
-    return exact.dtype in dtypes.get(kind, ())
+    if cells.kind == Kind.time and exact.dtype == pl.Date:
+        # After a first date, Arrow cuts the time off every other cell.
+        return not np.nansum(cells.values % 86400)
+    dtypes = {Kind.time: pl.Datetime, Kind.text: pl.String, Kind.category: pl.Categorical}
+    return cells.kind in dtypes and exact.dtype == dtypes[cells.kind]
 
 
 def _as_days(cells: pl.Series) -> pl.Series:

@@ -17,6 +17,7 @@ import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import askance
 from askance.files import FileError, reading
 
 pytestmark = pytest.mark.filterwarnings("ignore::askance.AskanceWarning")
@@ -261,3 +262,22 @@ def test_a_parquet_folder_becomes_one_file(copied, tmp_path):
     )
     fixed = pl.read_parquet(copied(tmp_path / "t", name="fixed.parquet")[0])
     assert fixed.equals(wanted) and fixed.schema == wanted.schema
+
+
+def test_int96_keeps_the_year_9999_and_refuses_to_lose_nanoseconds(copied, tmp_path):
+    def saved(times):
+        table = pa.table({"city": cities(), "at": times})
+        pq.write_table(table, tmp_path / "t.parquet", use_deprecated_int96_timestamps=True)
+        return tmp_path / "t.parquet"
+
+    ends = [datetime.datetime(9999, 12, 31, 23, 59, 59, 999_999), None] * 100
+    fixed = copied(saved(ends))[0]
+    assert pq.read_table(fixed, coerce_int96_timestamp_unit="us")["at"].to_pylist() == ends
+    with pytest.raises(FileError, match="nanoseconds of the INT96 column 'at'"):
+        copied(saved(pa.array(range(10**18, 10**18 + 200), pa.timestamp("ns"))))
+
+
+def test_times_after_a_first_date_keep_their_hours(tmp_path):
+    moments = [DAY, datetime.datetime(2024, 2, 1, 9, 30)] * 5
+    askance.check({"at": moments}, fixed=tmp_path / "fixed.parquet")
+    assert pl.read_parquet(tmp_path / "fixed.parquet")["at"][1] == moments[1]

@@ -156,3 +156,21 @@ def test_a_frame_of_whole_floats_takes_a_fraction(tmp_path):
     review = [{"row": 1, "column": "x", "value": 1, "expected": 2.5, "verdict": "fix"}]
     askance.check({"x": [0.0, 1.0, 2.0]}, fixed=tmp_path / "fixed.parquet", review=review)
     assert pl.read_parquet(tmp_path / "fixed.parquet")["x"].to_list() == [0, 2.5, 2]
+
+
+@pytest.mark.parametrize(
+    ("cells", "doubtful", "plain"),
+    [
+        (["1,25", "2,5", "3,75"], "1.125", "1,125"),
+        (["1.25", "2.5", "3.75"], "1,125", "1.125"),
+        (["12%", "7%", "80%"], "0.43", "0.43%"),
+        (["1.250", "12", "2.500.000"], None, "1.125"),
+    ],
+)
+def test_a_number_that_could_be_two_is_refused(copied, tmp_path, cells, doubtful, plain):
+    rows = "".join(f"{i};{cell}\n" for i, cell in enumerate(cells * 20))
+    (path := tmp_path / "t.csv").write_text(f"n;x\n{rows}")
+    assert changed_lines(path, copied(path, (0, "x", cells[0], plain))[0]) == [f"0;{plain}"]
+    if doubtful:
+        with pytest.raises(FileError, match="could be two numbers"):
+            copied(path, (0, "x", cells[0], doubtful))

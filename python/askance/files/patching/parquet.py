@@ -13,7 +13,7 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..errors import FileError, first_line, quoted
+from ..errors import FileError, first_line, listed, quoted
 from ..names import unique_names
 from ..parquet import folder_parts, open_parquet
 from .patch import Patch
@@ -61,9 +61,27 @@ def _schema(parts: Mapping[Any, Mapping[str, str | None]]) -> pa.Schema:
     for source, keys in parts.items():
         with open_parquet(source) as file:
             own = file.schema_arrow
+            _require_microseconds(file, source)
         added = [pa.field(key, pa.string()) for key in keys if key not in own.names]
         schemas.append(pa.schema([*own, *added], own.metadata))
     return schemas[0] if len(schemas) == 1 else pa.unify_schemas(schemas)
+
+
+def _require_microseconds(file: pq.ParquetFile, source: IO[bytes] | Path) -> None:
+    """INT96 times are read in microseconds, which is all that Spark stores in them."""
+    stored = {column.path for column in file.schema if column.physical_type == "INT96"}
+    if not (names := [name for name in file.schema_arrow.names if name in stored]):
+        return
+    with pq.ParquetFile(source) as finest:
+        for micro, nano in zip(
+            *(f.iter_batches(columns=names) for f in (file, finest)), strict=True
+        ):
+            # Beyond 2262, both sides overflow alike.
+            if not micro.cast(nano.schema, safe=False).equals(nano):
+                raise FileError(
+                    f"The nanoseconds of the INT96 {listed('column', names)} cannot be kept. Save "
+                    "the file with Parquet's own timestamps first."
+                )
 
 
 def _groups(parts: Mapping[Any, Mapping[str, str | None]], schema: pa.Schema) -> Iterator[pa.Table]:
