@@ -18,20 +18,20 @@ import askance
 VERSION1, VERSION2 = (Path(__file__).with_name(f"version{n}") for n in (1, 2))
 ANSWERS1, ANSWERS2 = np.load(VERSION1 / "mixed_outputs.npz"), np.load(VERSION2 / "answers.npz")
 MODELS2 = json.loads((VERSION2 / "models.json").read_text())
-# The answers were recorded with AVX2. Other rounding can move a p-value by a rank.
-HAS_AVX2 = "avx2" in askance.instruction_sets()
-TOLERANCE = dict.fromkeys(("rtol", "atol"), 2e-3 if HAS_AVX2 else 2e-2)
+# Instruction sets round differently.
+TOLERANCE = {"rtol": 2e-3, "atol": 2e-3}
 
 
-@pytest.fixture(autouse=True)
-def recorded_instruction_set():
-    fastest = askance.instruction_sets()[0]
-    askance.use_instruction_set("avx2" if HAS_AVX2 else fastest)
-    yield
-    askance.use_instruction_set(fastest)
+@pytest.fixture
+def tolerance_of_version_2():
+    """Its answers were recorded with AVX2. Other rounding can move a p-value by a rank."""
+    sets = askance.instruction_sets()
+    askance.use_instruction_set("avx2" if "avx2" in sets else sets[0])
+    yield TOLERANCE if "avx2" in sets else dict.fromkeys(TOLERANCE, 2e-2)
+    askance.use_instruction_set(sets[0])
 
 
-def assert_keeps_its_answers(path, rows, recorded, folder):
+def assert_keeps_its_answers(path, rows, recorded, folder, tolerance=TOLERANCE):
     """So does the copy that this release saves of it."""
     y = rows.pop("y").to_numpy()
     model = askance.load(path)
@@ -43,7 +43,7 @@ def assert_keeps_its_answers(path, rows, recorded, folder):
     assert keys
     for key in keys:
         answer = key.partition(".")[2]
-        np.testing.assert_allclose(found[answer], recorded[key], err_msg=answer, **TOLERANCE)
+        np.testing.assert_allclose(found[answer], recorded[key], err_msg=answer, **tolerance)
         np.testing.assert_array_equal(again[answer], found[answer])
 
 
@@ -63,10 +63,10 @@ def test_a_model_of_version_1_keeps_every_answer(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", MODELS2)
-def test_a_model_of_version_2_keeps_every_answer(name, tmp_path):
+def test_a_model_of_version_2_keeps_every_answer(name, tmp_path, tolerance_of_version_2):
     path, facts = VERSION2 / f"{name}.askance", dict(MODELS2[name])
     rows = pd.read_csv(VERSION2 / facts.pop("rows"), keep_default_na=False, na_values=[""])
-    assert_keeps_its_answers(path, rows, ANSWERS2, tmp_path)
+    assert_keeps_its_answers(path, rows, ANSWERS2, tmp_path, tolerance_of_version_2)
     model = askance.load(path)
     assert facts.pop("used") == [column.name for column in model.columns_ if not column.left_out]
     assert facts.items() <= askance.describe(model).items()
