@@ -13,7 +13,7 @@ from .._inputs import Input, Reader
 from .._inputs.text_columns import read_values
 from ..files.cells import TEXT_DTYPES, may_be_rounded
 from ..files.display import counted
-from ..files.errors import MAX_LISTED, quoted
+from ..files.errors import first_few, quoted
 from ..files.formulas import guarded
 from ..files.patching import Patch, PatchedCopy
 
@@ -54,10 +54,10 @@ class CorrectedCopy:
 
     def _obstacle_notes(self) -> Iterator[str]:
         for what, patches in self._obstacles.items():
-            shown = (f"row {p.file_row} of {quoted(p.column)}" for p in patches[:MAX_LISTED])
-            more = f" and {len(patches) - MAX_LISTED:,} more" if len(patches) > MAX_LISTED else ""
-            count = counted(len(patches), "cell")
-            yield f"Did not correct {count} with {what}: {', '.join(shown)}{more}."
+            shown = first_few(
+                (f"row {p.file_row} of {quoted(p.column)}" for p in patches), len(patches)
+            )
+            yield f"Did not correct {counted(len(patches), 'cell')} with {what}: {shown}."
 
 
 def _corrected(part: Input, patches: list[Patch], is_whole_table: bool) -> files.Source:

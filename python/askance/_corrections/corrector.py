@@ -10,7 +10,7 @@ from .._inputs import Input
 from .._inputs.interpretation import stored_format
 from ..files.cells import TEXT_DTYPES, as_text, value_text
 from ..files.display import counted
-from ..files.errors import MAX_LISTED, FileError, quoted
+from ..files.errors import FileError, first_few, quoted
 from ..files.formulas import is_formula
 from ..files.patching import Patch
 from .review import Review
@@ -29,7 +29,7 @@ class Corrector:
     def __init__(self, review: Review, sample: Input, encoding: str) -> None:
         self._review, self._sample, self._encoding = review, sample, encoding
         self._style = cache(self._learn_style)
-        self._passed_over: dict[str, dict[tuple[int, str | None], int]] = defaultdict(dict)
+        self._passed_over: dict[str, dict[int, str]] = defaultdict(dict)
         self._rows = 0
 
     @property
@@ -59,23 +59,16 @@ class Corrector:
         """On the approvals that could not be followed, once every part has passed."""
         beyond = self._review.verdicts.filter(pl.col("row") >= self._rows, verdict="fix")
         self._pass_over(beyond, _STALE)
-        notes = []
-        for why, cells in self._passed_over.items():
-            shown = [
-                f"row {row}{f' of {quoted(name)}' if name else ''} (line {line})"
-                for (row, name), line in sorted(cells.items(), key=lambda item: item[1])
-            ]
-            more = f" and {len(shown) - MAX_LISTED:,} more" if len(shown) > MAX_LISTED else ""
-            if shown:
-                notes.append(
-                    f"{self._review.label}: Passed over {counted(len(shown), 'approval')} "
-                    f"for cells that {why}: {', '.join(shown[:MAX_LISTED])}{more}."
-                )
-        return notes
+        return [
+            f"{self._review.label}: Passed over {counted(len(cells), 'approval')} for cells that "
+            f"{why}: {first_few((cells[line] for line in sorted(cells)), len(cells))}."
+            for why, cells in self._passed_over.items()
+        ]
 
     def _pass_over(self, verdicts: pl.DataFrame, why: str) -> None:
         for row, name, line in verdicts["row", "column", "line"].rows():
-            self._passed_over[why][row, name] = line
+            column = f" of {quoted(name)}" if name else ""
+            self._passed_over[why][line] = f"row {row}{column} (line {line})"
 
     def _approved(self, part: Input, verdicts: pl.DataFrame) -> Iterator[Patch]:
         expected, suggested = pl.col("expected").str.strip_chars(), pl.col("suggested")

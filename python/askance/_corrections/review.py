@@ -74,12 +74,9 @@ def _verdicts(raw: RawTable) -> pl.DataFrame:
         line=raw.row_numbers.cast(pl.Int64),
     )
     frame = frame.filter(pl.col("verdict") != "").unique(_NEEDED, keep="first", maintain_order=True)
-    for verdict, line in frame.filter(~pl.col("verdict").is_in(["fix", "right"]))[
-        "verdict", "line"
-    ].rows():
-        raise FileError(
-            f"Row {line} has the verdict {quoted(verdict)}. Write fix, right or nothing."
-        )
+    if (unknown := frame.filter(~pl.col("verdict").is_in(["fix", "right"]))).height:
+        line, verdict = unknown["line"][0], quoted(unknown["verdict"][0])
+        raise FileError(f"Row {line} has the verdict {verdict}. Write fix, right or nothing.")
     if len(lines := frame.filter(pl.col("row").fill_null(-1) < 0)["line"]):
         raise FileError(f"Row {lines[0]} has no position from 0 in its column 'row'.")
     if len(lines := frame.filter(pl.len().over("row", "column") > 1).sort("row", "column")["line"]):

@@ -40,7 +40,7 @@ def show_findings(found: Findings, options: Namespace, *, written: bool) -> bool
 
 
 def _changes(found: Findings) -> Iterator[str]:
-    """Each is listed, whatever `--top` is, since nobody should be surprised by one."""
+    """`--top` does not cut these short, since nobody should be surprised by one."""
     left = found.corrected or 0
     for column, value, correction, approved, count, row in found.changes[:_MAX_CHANGES].rows():
         where = f"row {row}" if count == 1 else f"{count:,} rows, first row {row}"

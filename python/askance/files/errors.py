@@ -1,6 +1,7 @@
 """The error that reading and writing raise, and the phrases its messages share with notes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
 MAX_LISTED = 5
 _LONGEST_QUOTE = 60
@@ -22,10 +23,14 @@ def quoted(text: str) -> str:
 def listed(noun: str, items: Sequence[str] | Sequence[int], total: int = 0) -> str:
     """For example "row 3", or "columns 'a', 'b', 'c', 'd', 'e' and 2 more". If `items` are only the
     first, `total` counts them all."""
-    shown = [quoted(i) if isinstance(i, str) else str(i) for i in items[:MAX_LISTED]]
+    shown = (quoted(i) if isinstance(i, str) else str(i) for i in items)
     total = total or len(items)
-    more = f" and {total - len(shown)} more" if total > len(shown) else ""
-    return f"{noun}{'s' if total > 1 else ''} {', '.join(shown)}{more}"
+    return f"{noun}{'s' if total > 1 else ''} {first_few(shown, total)}"
+
+
+def first_few(phrases: Iterable[str], total: int) -> str:
+    shown = list(islice(phrases, MAX_LISTED))
+    return ", ".join(shown) + (f" and {total - len(shown)} more" if total > len(shown) else "")
 
 
 def check_width(columns: int) -> None:

@@ -9,7 +9,7 @@ from statistics import median_high
 from .._core import numbers_of
 from .errors import listed
 from .options import ReadOptions
-from .shapes import JUDGED_COLUMNS, SAMPLE_ROWS, Rows, count_in, shapes_of, value_columns
+from .shapes import JUDGED_COLUMNS, SAMPLE_ROWS, Rows, count_in, kinds_of, shapes_of, value_columns
 
 _TOTAL_LABEL = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|totale|totaal):?")
 # "Source: ...", "* Provisional", "1) Provisional", "(200 rows)", "# End"
@@ -32,7 +32,7 @@ def find_footer(
     if options.last_row is not None:
         return 0, []
     rows = [[cell.strip() for cell in row[:JUDGED_COLUMNS]] for row in tail]
-    shapes = shapes_of(rows, options.missing)
+    shapes = shapes_of(kinds_of(rows, options.missing))
     # Notes fill at most half of a long table's tail, and the rows above them show what data is.
     data = max(len(rows) - SAMPLE_ROWS // 2, len(rows) // 3, 1)
     valued = value_columns(shapes[:data])

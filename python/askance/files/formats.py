@@ -29,8 +29,12 @@ def is_gzip_name(path: str) -> bool:
     return path.lower().endswith(".gz")
 
 
+def ending_of(path: str) -> str:
+    return PurePath(path.lower().removesuffix(".gz")).suffix
+
+
 def format_of_name(path: str) -> str | None:
-    return FORMAT_OF_ENDING.get(PurePath(path.lower().removesuffix(".gz")).suffix)
+    return FORMAT_OF_ENDING.get(ending_of(path))
 
 
 def format_of_content(data: bytes) -> str | None:

@@ -39,7 +39,8 @@ class Header:
 
 def find_header(top: Rows, options: ReadOptions, known_names: Collection[str]) -> Header:
     rows = [[cell.strip() for cell in row[:JUDGED_COLUMNS]] for row in top[: options.last_row]]
-    shapes = shapes_of(rows, options.missing)
+    kinds = kinds_of(rows, options.missing)
+    shapes = shapes_of(kinds)
     occupied = [i for i in range(options.skip_rows or 0, len(rows)) if any(map(str.strip, top[i]))]
     if not occupied:
         raise FileError("There are no rows" + (" after --skip-rows." if options.skip_rows else "."))
@@ -47,7 +48,7 @@ def find_header(top: Rows, options: ReadOptions, known_names: Collection[str]) -
     valued = value_columns([shapes[i] for i in lower])
     start = occupied[0]
     if options.skip_rows is None:
-        start = _table_start(shapes, occupied, valued, kinds_of(rows, options.missing))
+        start = _table_start(shapes, occupied, valued, kinds)
     below = [i for i in occupied if i > start]
     has_header = bool(options.header_rows) or options.header
     if has_header is None:

@@ -28,14 +28,15 @@ def sampled(rows: Iterable[Row], width_of: Callable[[Row], int]) -> Iterator[Row
             return
 
 
-def shapes_of(rows: Rows, missing: Sequence[str]) -> list[str]:
-    """v for a value, w for a word, g for a missing word, and a space for an empty cell."""
-    return [kinds.replace("t", "v") for kinds in kinds_of(rows, missing)]
-
-
 def kinds_of(rows: Rows, missing: Sequence[str]) -> list[str]:
-    """As `shapes_of`, with t for a value that is a date."""
+    """t for a date, v for another value, w for a word, g for a missing word, and a space for an
+    empty cell."""
     return [shape_of(row, missing) for row in rows]
+
+
+def shapes_of(kinds: Iterable[str]) -> list[str]:
+    """With v for a date too."""
+    return [row.replace("t", "v") for row in kinds]
 
 
 def value_columns(shapes: Sequence[str]) -> list[int]:

@@ -14,7 +14,7 @@ from .errors import FileError, quoted
 _MAX_ROWS, _MAX_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
 _EXACT_DIGITS = 15
 # Before it, spreadsheets disagree by a day, and take the first day for a time alone.
-_FIRST_SAFE_DAY = datetime.date(1900, 3, 1)
+FIRST_SAFE_DAY = datetime.date(1900, 3, 1)
 _FORMATS = {
     pl.String: "@",  # so that what is typed over it stays text too
     pl.Date: "yyyy-mm-dd",
@@ -69,7 +69,7 @@ def _storable(cells: pl.Series) -> pl.Series:
         dated = cells.dtype in (pl.Date, pl.Datetime)
         altered = (
             bool(getattr(cells.dtype, "time_zone", None))
-            or (dated and (cells.dt.date() < _FIRST_SAFE_DAY).any())
+            or (dated and (cells.dt.date() < FIRST_SAFE_DAY).any())
             or (cells.dtype in (pl.Datetime, pl.Time) and (cells.dt.nanosecond() % 10**6 > 0).any())
         )
     else:

@@ -5,14 +5,18 @@ import shutil
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
-from pathlib import Path, PurePath
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..destination import check_output, check_table_output, is_stream, output_format, packed_output
 from ..errors import FileError
+from ..formats import ending_of
 from ..reading import TableFile, labelled
 from .patch import Patch
 from .text import patch_delimited, patch_json_lines
-from .workbook import Workbook
+
+if TYPE_CHECKING:
+    from .workbook import Workbook
 
 
 def check_copy_output(path: str, table: str | None, protected: Sequence[str]) -> None:
@@ -27,14 +31,14 @@ class PatchedCopy:
         self._table, self._path = table, path
         with labelled(table.label):
             if table.format == "xlsx" and self.is_possible:
-                self._workbook.require_ending(_ending(path))
+                self._workbook.require_ending(ending_of(path))
 
     @cached_property
     def is_possible(self) -> bool:
         """Not in another format than the input's, which has to be written anew."""
         kind, tabs = self._table.format, self._table.layout.syntax.separator == "\t"
         if kind == "npy":
-            if _ending(self._path) == ".npy":
+            if ending_of(self._path) == ".npy":
                 raise FileError(f"{self._path}: An array is copied as .csv or .parquet, not .npy.")
             return False
         if _same_ending(self._path, self._table.label):
@@ -74,14 +78,12 @@ class PatchedCopy:
         return []
 
     @cached_property
-    def _workbook(self) -> Workbook:
+    def _workbook(self) -> "Workbook":
+        from .workbook import Workbook  # its libraries take a while to import
+
         assert not isinstance(self._table.stored, Path)
         return Workbook(self._table.stored.seekable(), self._table.layout)
 
 
-def _ending(path: str) -> str:
-    return PurePath(path.lower().removesuffix(".gz")).suffix
-
-
 def _same_ending(path: str, table: str) -> bool:
-    return _ending(path) == _ending(table) != "" and not os.path.isdir(table)
+    return ending_of(path) == ending_of(table) != "" and not os.path.isdir(table)

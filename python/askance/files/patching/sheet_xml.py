@@ -11,11 +11,13 @@ from xml.sax.saxutils import escape
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
+from ..cells import value_text
+from ..workbook_writing import FIRST_SAFE_DAY
 from .patch import Patch
 
 _DAY = datetime.timedelta(days=1)
 # Serial dates count a 29 February 1900 that never was.
-_EPOCH_1900, _FIRST_DAY_1900 = datetime.datetime(1899, 12, 30), datetime.datetime(1900, 3, 1)
+_EPOCH_1900 = datetime.datetime(1899, 12, 30)
 _EPOCH_1904 = datetime.datetime(1904, 1, 1)
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d*[1-9])?")
 # XML cannot hold a control character, so it is written as _x0008_, and so is what looks like that.
@@ -84,7 +86,7 @@ def written_cell(
         kind, content = "inlineStr", f'<{p}is><{p}t xml:space="preserve">{text}</{p}t></{p}is>'
     else:
         kind = "b" if isinstance(value, bool) else ""
-        content = f"<{p}v>{repr(_serial(patch, value, date_1904)).removesuffix('.0')}</{p}v>"
+        content = f"<{p}v>{value_text(_serial(patch, value, date_1904))}</{p}v>"
     place = xl_rowcol_to_cell(patch.file_row - 1, column)
     given = {"r": place, "s": like.get("s"), "t": kind}
     attributes = "".join(f' {name}="{text}"' for name, text in given.items() if text)
@@ -95,7 +97,7 @@ def _serial(patch: Patch, value: object, date_1904: bool) -> float:
     match value:
         case datetime.datetime():
             moment = value.replace(tzinfo=None)
-            if moment < (_EPOCH_1904 if date_1904 else _FIRST_DAY_1900):
+            if moment.date() < (_EPOCH_1904.date() if date_1904 else FIRST_SAFE_DAY):
                 raise patch.refused("a sheet has no date so early")
             return (moment - (_EPOCH_1904 if date_1904 else _EPOCH_1900)) / _DAY
         case datetime.date():
